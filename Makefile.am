@@ -1,0 +1,99 @@
+bin_PROGRAMS = hotline
+noinst_LIBRARIES = libcore.a libui.a
+ARFLAGS = cr
+
+AM_CPPFLAGS = -D_GNU_SOURCE -D_DARWIN_C_SOURCE -I$(srcdir)/src -I$(srcdir) -I$(srcdir)/tests \
+	$(CORE_CFLAGS) $(CURSES_CFLAGS) $(CMOCKA_CFLAGS)
+AM_CFLAGS = -std=c11 $(WARNING_FLAGS) $(SANITIZER_FLAGS)
+
+hotline_SOURCES = src/main.c
+hotline_LDADD = libui.a libcore.a $(CORE_LIBS) $(CURSES_LIBS)
+
+libcore_a_SOURCES = \
+	src/analysis/analysis.h \
+	src/analysis/bucket.c src/analysis/bucket.h \
+	src/analysis/charges.h \
+	src/analysis/classify.h \
+	src/analysis/findings.h \
+	src/analysis/own_callers.h \
+	src/analysis/rules.h \
+	src/analysis/run.h \
+	src/analysis/severity.h \
+	src/base/amount.c src/base/amount.h \
+	src/base/arena.c src/base/arena.h \
+	src/base/array.c src/base/array.h \
+	src/base/buffer.c src/base/buffer.h \
+	src/base/embedded.c src/base/embedded.h \
+	src/base/error.c src/base/error.h \
+	src/base/hash.c src/base/hash.h \
+	src/base/memory.c src/base/memory.h \
+	src/base/path.c src/base/path.h \
+	src/base/regex.c src/base/regex.h \
+	src/base/span.c src/base/span.h \
+	src/base/status.h \
+	src/base/string_pool.c src/base/string_pool.h \
+	src/base/text.c src/base/text.h \
+	src/input/decoder.c src/input/decoder.h \
+	src/input/input.c src/input/input.h \
+	src/input/json.c src/input/json.h \
+	src/input/json_mend.c src/input/json_mend.h \
+	src/input/limits.h \
+	src/input/stream.c src/input/stream.h \
+	src/model/builder.c src/model/builder.h \
+	src/model/freeze.c src/model/freeze.h \
+	src/model/metric.c src/model/metric.h \
+	src/model/profile.c src/model/profile.h \
+	src/readers/load.c src/readers/load.h \
+	src/readers/reader.h \
+	src/readers/reader_list.h \
+	src/readers/unreadable.c src/readers/unreadable.h \
+	src/source/ownership.h \
+	src/source/sources.h \
+	src/tables/listing.h \
+	src/tables/run_tables.h \
+	src/tables/table.h \
+	src/tables/value.h
+
+libui_a_SOURCES =
+
+# Files compiled into the binary.
+
+EMBEDDED_FILES = \
+	sample-profiles/shop/before/scalene.json.gz \
+	sample-profiles/shop/after/scalene.json.gz
+
+nodist_libcore_a_SOURCES = embedded.c
+CLEANFILES = embedded.c
+
+embedded.c: $(EMBEDDED_FILES) build-aux/hotline-embed Makefile
+	$(AM_V_GEN)$(SHELL) $(srcdir)/build-aux/hotline-embed $(srcdir) $(EMBEDDED_FILES) >$@.new
+	$(AM_V_at)mv $@.new $@
+
+# Tests. Each C test is one file, named as its program.
+
+C_TESTS =
+
+PYTHON_TESTS =
+
+libsupport_a_SOURCES = \
+	tests/support/testing.c tests/support/testing.h
+
+if HAVE_CMOCKA
+check_LIBRARIES = libsupport.a
+check_PROGRAMS = $(C_TESTS)
+else
+check-local:
+	@echo "The C tests need cmocka: install it and run configure again." >&2; exit 1
+endif
+
+LDADD = libsupport.a $(hotline_LDADD) $(CMOCKA_LIBS)
+TESTS = $(check_PROGRAMS) $(PYTHON_TESTS)
+TEST_EXTENSIONS = .py
+AM_TESTS_ENVIRONMENT = export HOTLINE_TOP='$(abs_srcdir)' HOTLINE='$(abs_builddir)/hotline' \
+	CMOCKA_MESSAGE_OUTPUT=TAP;
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+PY_LOG_DRIVER = $(LOG_DRIVER)
+PY_LOG_COMPILER = $(PYTHON) $(srcdir)/tests/support/run-tap
+
+EXTRA_DIST = AUTHORS LICENSE README.md quickstart build-aux/hotline-embed doc sample-profiles \
+	$(EMBEDDED_FILES) $(PYTHON_TESTS) tests/data tests/support/harness.py tests/support/run-tap

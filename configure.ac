@@ -1,0 +1,35 @@
+AC_PREREQ([2.69])
+AC_INIT([hotline], [1.0.0])
+AC_CONFIG_SRCDIR([src/base/status.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_AWK
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_SYS_LARGEFILE
+AC_SEARCH_LIBS([sqrt], [m])
+
+PKG_CHECK_MODULES([CORE], [libcjson >= 1.7.13 libpcre2-8 >= 10.34 zlib])
+PKG_CHECK_MODULES([CURSES], [ncursesw])
+
+dnl Only the tests need these.
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+AC_CHECK_PROGS([PYTHON], [python3], [python3])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
+WARNING_FLAGS="-Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers"
+AS_IF([test "$enable_werror" = yes], [WARNING_FLAGS="$WARNING_FLAGS -Werror"])
+AC_SUBST([WARNING_FLAGS])
+
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+      [SANITIZER_FLAGS="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"])
+AC_SUBST([SANITIZER_FLAGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,36 @@
+#include "analysis/bucket.h"
+
+const struct bucket_traits buckets[BUCKET_COUNT] = {
+    [BUCKET_PYTHON_CPU] = { SCHEME_PYTHON, "python-cpu", "Python", "Python",
+                            "Bytecode; holds the GIL" },
+    [BUCKET_NATIVE_HOLD] = { SCHEME_PYTHON, "native-hold", "Native, holds", "C holds",
+                             "Native code that keeps the GIL: re, json, sorted" },
+    [BUCKET_NATIVE_RELEASE] = { SCHEME_PYTHON, "native-release", "Native, frees", "C frees",
+                                "Native code that lets go of the GIL: zlib, hashlib, numpy" },
+    [BUCKET_NATIVE_UNKNOWN] = { SCHEME_PYTHON, "native-unknown", "Native, other", "C other",
+                                "Other native code; assumed to hold the GIL" },
+    [BUCKET_IO_WAIT] = { SCHEME_PYTHON, "io-wait", "Waiting", "Waiting",
+                         "Blocked with the GIL released: sleep, sockets, files, locks" },
+    [BUCKET_GIL_WAIT] = { SCHEME_PYTHON, "gil-wait", "GIL wait", "GIL",
+                          "Ready to run, and waiting for the GIL" },
+    [BUCKET_IMPORT] = { SCHEME_PYTHON, "import", "Imports", "Import",
+                        "The import machinery and whatever runs under it" },
+
+    [BUCKET_APPLICATION] = { SCHEME_GENERIC, "application", "Application", "App",
+                             "The program's own code" },
+    [BUCKET_LIBRARY] = { SCHEME_GENERIC, "library", "Libraries", "Library",
+                         "Libraries that the program calls" },
+    [BUCKET_RUNTIME] = { SCHEME_GENERIC, "runtime", "Runtime", "Runtime",
+                         "The language's runtime, allocator and collector" },
+    [BUCKET_KERNEL] = { SCHEME_GENERIC, "kernel", "Kernel", "Kernel", "The operating system" },
+    [BUCKET_WAITING] = { SCHEME_GENERIC, "waiting", "Waiting", "Waiting", "Idle or blocked" },
+
+    [BUCKET_GPU_KERNELS] = { SCHEME_GPU, "kernels", "GPU kernels", "Kernel",
+                             "Computation on the device" },
+    [BUCKET_GPU_COPIES] = { SCHEME_GPU, "copies", "Copies", "Copy",
+                            "Moving and clearing device memory" },
+    [BUCKET_HOST] = { SCHEME_GPU, "host", "Host work", "Host",
+                      "Python, operators and launches on the CPU" },
+    [BUCKET_SYNCHRONISATION] = { SCHEME_GPU, "synchronisation", "Synchronising", "Sync",
+                                 "The host waiting for the device" },
+};

@@ -1,0 +1,17 @@
+/* Which names belong to which bucket and family: the files in src/rules/, and the user's own. */
+#ifndef HOTLINE_ANALYSIS_RULES_H
+#define HOTLINE_ANALYSIS_RULES_H
+
+#include "base/error.h"
+
+struct rules;
+struct rule;
+
+/* The built-in rules. */
+struct rules *rules_new(void);
+void rules_free(struct rules *rules);
+
+/* The file's rules come before all that are there. The error names the file and the line. */
+bool rules_add_file(struct rules *rules, const char *path, struct error *err);
+
+#endif

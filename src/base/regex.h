@@ -1,0 +1,26 @@
+/* PCRE2 with JIT, and with limits that keep a slow pattern from hanging the program. */
+#ifndef HOTLINE_BASE_REGEX_H
+#define HOTLINE_BASE_REGEX_H
+
+#include "base/error.h"
+#include "base/span.h"
+
+struct regex;
+
+enum regex_style {
+    REGEX_ANYWHERE,
+    REGEX_WHOLE, /* must match the whole text */
+    REGEX_TYPED, /* by the user: anywhere, and ignoring case unless it has a capital */
+};
+
+/* NULL, with the reason, for a bad pattern. */
+struct regex *regex_new(struct span pattern, enum regex_style style, struct error *err);
+void regex_free(struct regex *regex);
+
+bool regex_matches(struct regex *regex, struct span text);
+bool regex_find(struct regex *regex, struct span text, struct span *match);
+
+/* True once the pattern proved too slow. It then matches nothing. */
+bool regex_gave_up(const struct regex *regex);
+
+#endif

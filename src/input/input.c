@@ -1,0 +1,143 @@
+#include "input/input.h"
+
+#include <stdlib.h>
+
+#include "base/amount.h"
+#include "input/decoder.h"
+
+enum { CHUNK = 128 * 1024, ENCODING_PROOF_BYTES = 16 };
+
+struct input {
+    struct stream *stream;
+    struct buffer window;
+    size_t start; /* of the unconsumed bytes in the window */
+    uint64_t offset, size, size_limit;
+    long line_number;
+    bool is_text, exhausted, failed;
+    struct decoder decoder;
+    struct error failure;
+};
+
+struct input *input_new(struct stream *stream, uint64_t size_limit)
+{
+    struct input *in = xcalloc(1, sizeof *in);
+    in->stream = stream;
+    in->size_limit = size_limit;
+    return in;
+}
+
+void input_free(struct input *in)
+{
+    stream_close(in->stream);
+    decoder_free(&in->decoder);
+    buffer_free(&in->window);
+    free(in);
+}
+
+static struct span at_hand(const struct input *in)
+{
+    return span_from(buffer_span(&in->window), in->start);
+}
+
+static void stop(struct input *in)
+{
+    in->failed = in->exhausted = true;
+    input_consume(in, at_hand(in).length);
+}
+
+static void read_chunk(struct input *in)
+{
+    struct buffer *window = &in->window;
+    size_t old_length = window->length;
+    size_t got = 0;
+    bool done = stream_read(in->stream, buffer_reserve(window, CHUNK), CHUNK, &got, &in->failure);
+    buffer_truncate(window, old_length + got);
+    in->size += got;
+    if (done && in->size > in->size_limit)
+        done = fail(&in->failure, 0, "holds more than the limit of %s; --max-size raises it",
+                    format_amount((double)in->size_limit, UNIT_BYTES).text);
+    in->exhausted = got == 0;
+    if (!done)
+        stop(in);
+    else if (in->is_text)
+        decoder_run(&in->decoder, window, old_length, in->exhausted);
+}
+
+struct span input_peek(struct input *in, size_t wanted)
+{
+    struct span bytes = at_hand(in);
+    if (bytes.length >= wanted || in->exhausted)
+        return bytes;
+    if (in->start) {
+        memmove(in->window.bytes, bytes.start, bytes.length);
+        buffer_truncate(&in->window, bytes.length);
+        in->start = 0;
+    }
+    while (in->window.length < wanted && !in->exhausted)
+        read_chunk(in);
+    return at_hand(in);
+}
+
+void input_consume(struct input *in, size_t count)
+{
+    in->start += count;
+    in->offset += count;
+}
+
+void input_decode_as_text(struct input *in)
+{
+    input_consume(in, decoder_start(&in->decoder, input_peek(in, ENCODING_PROOF_BYTES)));
+    decoder_run(&in->decoder, &in->window, in->start, in->exhausted);
+    in->is_text = true;
+}
+
+bool input_exhausted(const struct input *in)
+{
+    return in->exhausted;
+}
+
+bool input_next_line(struct input *in, struct span *line)
+{
+    struct span bytes = at_hand(in);
+    size_t end = span_find_byte(bytes, '\n');
+    while (end == NOT_FOUND && !in->exhausted && bytes.length <= ROW_LIMIT) {
+        size_t searched = bytes.length;
+        bytes = input_peek(in, searched + 1);
+        end = span_find_byte(span_from(bytes, searched), '\n');
+        end += end == NOT_FOUND ? 0 : searched;
+    }
+    if (bytes.length == 0)
+        return false;
+    in->line_number++;
+    *line = span_head(bytes, end);
+    if (line->length > ROW_LIMIT) {
+        error_set(&in->failure, in->line_number, "a row is longer than the limit of 16 MiB");
+        stop(in);
+        return false;
+    }
+    input_consume(in, line->length + (end != NOT_FOUND));
+    while (line->length && line->start[line->length - 1] == '\r')
+        line->length--;
+    return true;
+}
+
+long input_line_number(const struct input *in)
+{
+    return in->line_number;
+}
+
+uint64_t input_offset(const struct input *in)
+{
+    return in->offset;
+}
+
+void input_drain(struct input *in)
+{
+    for (struct span bytes; (bytes = input_peek(in, 1)).length;)
+        input_consume(in, bytes.length);
+}
+
+const struct error *input_failure(const struct input *in)
+{
+    return in->failed ? &in->failure : NULL;
+}

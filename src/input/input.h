@@ -1,0 +1,43 @@
+/* A window that slides over a stream: what every reader reads.
+ *
+ * A failure (damaged gzip, a limit, a cancelled load) looks like the end of the input. The loader
+ * then reports it in place of whatever the reader made of that. */
+#ifndef HOTLINE_INPUT_INPUT_H
+#define HOTLINE_INPUT_INPUT_H
+
+#include "input/limits.h"
+#include "input/stream.h"
+
+struct input;
+
+/* Takes over the stream. */
+struct input *input_new(struct stream *stream, uint64_t size_limit);
+void input_free(struct input *in);
+
+/* From here on the bytes are text, and come as clean UTF-8. Call it before consuming any. */
+void input_decode_as_text(struct input *in);
+
+/* The unconsumed bytes at hand: at least `wanted`, unless the input ends first. A NUL follows
+ * them. They stay valid until the next peek or line. */
+struct span input_peek(struct input *in, size_t wanted);
+void input_consume(struct input *in, size_t count);
+
+/* Whether the bytes at hand are the last ones. */
+bool input_exhausted(const struct input *in);
+
+/* Consumes one line, and gives it without its LF or CRLF. */
+bool input_next_line(struct input *in, struct span *line);
+
+/* Of the line last given. */
+long input_line_number(const struct input *in);
+
+/* How many bytes were consumed. */
+uint64_t input_offset(const struct input *in);
+
+/* Reads whatever is left, since damage shows at the end of a gzip stream. */
+void input_drain(struct input *in);
+
+/* NULL while all is well. */
+const struct error *input_failure(const struct input *in);
+
+#endif

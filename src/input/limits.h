@@ -1,0 +1,13 @@
+/* Input past one of these is refused at once. */
+#ifndef HOTLINE_INPUT_LIMITS_H
+#define HOTLINE_INPUT_LIMITS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define DEFAULT_SIZE_LIMIT ((uint64_t)4 << 30)
+#define ROW_LIMIT ((size_t)16 << 20)
+#define JSON_RECORD_LIMIT ((size_t)256 << 20)
+#define NESTING_LIMIT 1000
+
+#endif

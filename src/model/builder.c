@@ -1,0 +1,416 @@
+#include "model/builder.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "model/freeze.h"
+
+struct builder {
+    struct profile *profile;
+    bool too_many_metrics;
+    struct id_table functions, edges, samples;
+    struct string_pool thread_keys;
+    struct id_map operations, counters, leaks;
+
+    /* Most functions have one frame without a line, most lines one frame and most stacks one
+     * child. Keeping that one at hand spares a hash lookup; the maps hold the others. */
+    id_list lineless_frames, first_children;
+    struct id_map other_frames, other_children;
+};
+
+struct builder *builder_new(void)
+{
+    struct builder *builder = xcalloc(1, sizeof *builder);
+    struct profile *profile = builder->profile = xcalloc(1, sizeof *profile);
+    profile->recording = (struct recording){
+        .format = "",
+        .elapsed = NAN,
+        .peak_memory = NAN,
+        .peak_memory_line = NO_ID,
+        .gpu_busy = NAN,
+        .gpu_window = NAN,
+    };
+    for (size_t group = 0; group < COUNTER_GROUP_COUNT; group++)
+        profile->counter_summaries[group].total = NAN;
+    return builder;
+}
+
+void builder_discard(struct builder *builder)
+{
+    profile_free(builder->profile);
+    id_table_free(&builder->functions);
+    id_table_free(&builder->edges);
+    id_table_free(&builder->samples);
+    string_pool_free(&builder->thread_keys);
+    id_map_free(&builder->operations);
+    id_map_free(&builder->counters);
+    id_map_free(&builder->leaks);
+    free(builder->lineless_frames.items);
+    free(builder->first_children.items);
+    id_map_free(&builder->other_frames);
+    id_map_free(&builder->other_children);
+    free(builder);
+}
+
+struct profile *builder_finish(struct builder *builder, struct error *err)
+{
+    struct profile *profile = builder->profile;
+    bool valid = !builder->too_many_metrics ||
+                 fail(err, 0, "has more than the limit of %d metrics", METRIC_LIMIT);
+    name_threads(profile, &builder->thread_keys);
+    builder->profile = NULL;
+    builder_discard(builder);
+    if (valid && freeze_profile(profile, err))
+        return profile;
+    profile_free(profile);
+    return NULL;
+}
+
+const struct profile *builder_profile(const struct builder *builder)
+{
+    return builder->profile;
+}
+
+struct recording *builder_recording(struct builder *builder)
+{
+    return &builder->profile->recording;
+}
+
+void builder_add_caveat(struct builder *builder, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    ARRAY_PUSH(builder->profile->caveats, xvasprintf(format, arguments));
+    va_end(arguments);
+}
+
+static uint32_t intern(struct builder *builder, struct span text)
+{
+    return string_pool_intern(&builder->profile->strings, text);
+}
+
+const char *builder_string(struct builder *builder, struct span text)
+{
+    uint32_t id = intern(builder, text);
+    return string_pool_text(&builder->profile->strings, id);
+}
+
+static const char *string_or_null(struct builder *builder, struct span text)
+{
+    return text.length ? builder_string(builder, text) : NULL;
+}
+
+metric_id builder_named_metric(struct builder *builder, struct span name, enum unit unit,
+                               enum role role)
+{
+    struct profile *profile = builder->profile;
+    struct metric metric = {
+        .name = builder_string(builder, name),
+        .unit = unit,
+        .role = role,
+        .stated_total = NAN,
+        .sample_weight = unit == UNIT_SAMPLES,
+    };
+    metric_id id = profile_metric_named(profile, metric.name);
+    if (id != NO_ID)
+        return id;
+    if (profile->metrics.count == METRIC_LIMIT)
+        builder->too_many_metrics = true;
+    else
+        ARRAY_PUSH(profile->metrics, metric);
+    return (metric_id)profile->metrics.count - 1;
+}
+
+metric_id builder_metric(struct builder *builder, enum role role)
+{
+    return builder_named_metric(builder, span_of(roles[role].name), roles[role].unit, role);
+}
+
+static struct metric *metric_at(struct builder *builder, metric_id metric)
+{
+    return &builder->profile->metrics.items[metric];
+}
+
+void builder_state_total(struct builder *builder, metric_id metric, double total)
+{
+    struct metric *target = metric_at(builder, metric);
+    target->stated_total = role_combine(target->role, target->stated_total, total);
+}
+
+void builder_set_sample_weight(struct builder *builder, metric_id metric, double weight)
+{
+    metric_at(builder, metric)->sample_weight = weight;
+}
+
+file_id builder_file(struct builder *builder, struct span path)
+{
+    struct profile *profile = builder->profile;
+    if (path.length == 0)
+        return NO_ID;
+    file_id id = string_pool_intern(&profile->paths, path);
+    if (id == profile->files.count)
+        ARRAY_PUSH(profile->files, (struct file){ .path = string_pool_text(&profile->paths, id) });
+    return id;
+}
+
+function_id builder_function(struct builder *builder, struct function_key key)
+{
+    struct profile *profile = builder->profile;
+    struct function wanted = {
+        .name = builder_string(builder, key.name),
+        .module = string_or_null(builder, key.module),
+        .file = key.file,
+        .first_line = key.first_line,
+        .kind = key.kind,
+    };
+    uint64_t hash =
+        hash_mix(hash_mix((uintptr_t)wanted.name ^ (uint64_t)(uintptr_t)wanted.module << 20) +
+                 pair_key(key.file, key.first_line));
+    struct id_search search = id_search_start(hash);
+    for (function_id id; (id = id_table_next(&builder->functions, &search)) != NO_ID;) {
+        const struct function *known = &profile->functions.items[id];
+        if (known->name == wanted.name && known->module == wanted.module &&
+            known->file == wanted.file && known->first_line == wanted.first_line)
+            return id;
+    }
+    function_id id = (function_id)profile->functions.count;
+    id_table_add(&builder->functions, hash, id);
+    ARRAY_PUSH(profile->functions, wanted);
+    ARRAY_PUSH(builder->lineless_frames, NO_ID);
+    return id;
+}
+
+static line_id intern_line(struct profile *profile, file_id file, uint32_t number)
+{
+    if (file == NO_ID || number == 0)
+        return NO_ID;
+    line_id id = profile_find_line(profile, file, number);
+    if (id == NO_ID) {
+        id = (line_id)profile->lines.count;
+        id_table_add(&profile->line_index, hash_mix(pair_key(file, number)), id);
+        ARRAY_PUSH(profile->lines, (struct line){ file, number, NO_ID });
+    }
+    return id;
+}
+
+static frame_id *frame_slot(struct builder *builder, struct frame frame)
+{
+    struct profile *profile = builder->profile;
+    if (frame.line != NO_ID) {
+        frame_id *first = &profile->lines.items[frame.line].frame;
+        if (*first == NO_ID || profile->frames.items[*first].function == frame.function)
+            return first;
+    } else if (frame.function != NO_ID) {
+        return &builder->lineless_frames.items[frame.function];
+    }
+    return id_map_at(&builder->other_frames, pair_key(frame.function, frame.line));
+}
+
+frame_id builder_frame_in(struct builder *builder, function_id function, file_id file,
+                          uint32_t line)
+{
+    struct profile *profile = builder->profile;
+    struct frame frame = { function, intern_line(profile, file, line) };
+    frame_id *id = frame_slot(builder, frame);
+    if (*id == NO_ID) {
+        *id = (frame_id)profile->frames.count;
+        ARRAY_PUSH(profile->frames, frame);
+    }
+    return *id;
+}
+
+frame_id builder_frame(struct builder *builder, function_id function, uint32_t line)
+{
+    return builder_frame_in(builder, function, builder->profile->functions.items[function].file,
+                            line);
+}
+
+void builder_add_source_line(struct builder *builder, file_id file, uint32_t line, struct span text)
+{
+    struct profile *profile = builder->profile;
+    if (file == NO_ID || line == 0)
+        return;
+    struct embedded_line embedded = { line, arena_copy(&profile->source_text, text) };
+    ARRAY_PUSH(profile->files.items[file].source, embedded);
+}
+
+static stack_id *stack_slot(struct builder *builder, struct stack stack)
+{
+    if (stack.parent != NO_ID) {
+        stack_id *first = &builder->first_children.items[stack.parent];
+        if (*first == NO_ID || builder->profile->stacks.items[*first].frame == stack.frame)
+            return first;
+    }
+    return id_map_at(&builder->other_children, pair_key(stack.parent, stack.frame));
+}
+
+stack_id builder_stack(struct builder *builder, stack_id parent, frame_id frame)
+{
+    struct stack stack = { parent, frame };
+    stack_id *slot = stack_slot(builder, stack);
+    if (*slot != NO_ID)
+        return *slot;
+    stack_id id = *slot = (stack_id)builder->profile->stacks.count;
+    ARRAY_PUSH(builder->profile->stacks, stack);
+    ARRAY_PUSH(builder->first_children, NO_ID);
+    return id;
+}
+
+static void add_figure(figures *values, uint32_t row, enum role role, double amount, double gap)
+{
+    pad_figures(values, (size_t)row + 1, gap);
+    values->items[row] = role_combine(role, values->items[row], amount);
+}
+
+static uint32_t intern_sample(struct builder *builder, struct sample sample)
+{
+    struct profile *profile = builder->profile;
+    uint64_t hash = hash_mix(pair_key(sample.stack, sample.thread)) + sample.state;
+    struct id_search search = id_search_start(hash);
+    for (uint32_t id; (id = id_table_next(&builder->samples, &search)) != NO_ID;) {
+        struct sample known = profile->samples.items[id];
+        if (known.stack == sample.stack && known.thread == sample.thread &&
+            known.state == sample.state)
+            return id;
+    }
+    id_table_add(&builder->samples, hash, (uint32_t)profile->samples.count);
+    ARRAY_PUSH(profile->samples, sample);
+    return (uint32_t)profile->samples.count - 1;
+}
+
+void builder_add_sample(struct builder *builder, struct sample sample, metric_id metric,
+                        double amount)
+{
+    struct metric *target = metric_at(builder, metric);
+    add_figure(&target->samples, intern_sample(builder, sample), target->role, amount, 0);
+}
+
+thread_id builder_thread(struct builder *builder, struct span key, struct span name,
+                         struct span process)
+{
+    struct profile *profile = builder->profile;
+    thread_id id = string_pool_intern(&builder->thread_keys, key);
+    if (id == profile->threads.count)
+        ARRAY_PUSH(profile->threads, (struct thread){ 0 });
+    struct thread *thread = &profile->threads.items[id];
+    if (!thread->name)
+        thread->name = string_or_null(builder, name);
+    if (!thread->process)
+        thread->process = string_or_null(builder, process);
+    return id;
+}
+
+void builder_mark_gpu_stream(struct builder *builder, thread_id thread)
+{
+    builder->profile->threads.items[thread].is_gpu_stream = true;
+}
+
+void builder_add_self(struct builder *builder, frame_id frame, metric_id metric, double amount)
+{
+    struct metric *target = metric_at(builder, metric);
+    add_figure(&target->frames, frame, target->role, amount, 0);
+}
+
+void builder_add_total(struct builder *builder, function_id function, metric_id metric,
+                       double amount)
+{
+    struct metric *target = metric_at(builder, metric);
+    add_figure(&target->function_totals, function, target->role, amount, NAN);
+}
+
+void builder_add_calls(struct builder *builder, function_id function, double calls)
+{
+    add_figure(&builder->profile->function_calls, function, ROLE_OTHER, calls, NAN);
+}
+
+uint32_t builder_edge(struct builder *builder, function_id caller, function_id callee)
+{
+    struct profile *profile = builder->profile;
+    uint64_t hash = hash_mix(pair_key(caller, callee));
+    struct id_search search = id_search_start(hash);
+    for (uint32_t id; (id = id_table_next(&builder->edges, &search)) != NO_ID;)
+        if (profile->edges.items[id].caller == caller && profile->edges.items[id].callee == callee)
+            return id;
+    id_table_add(&builder->edges, hash, (uint32_t)profile->edges.count);
+    ARRAY_PUSH(profile->edges, (struct edge){ caller, callee });
+    return (uint32_t)profile->edges.count - 1;
+}
+
+void builder_add_edge_calls(struct builder *builder, uint32_t edge, double calls)
+{
+    add_figure(&builder->profile->edge_calls, edge, ROLE_OTHER, calls, NAN);
+}
+
+void builder_add_edge_cost(struct builder *builder, uint32_t edge, metric_id metric, double self,
+                           double total)
+{
+    struct metric *target = metric_at(builder, metric);
+    add_figure(&target->edge_selves, edge, target->role, self, NAN);
+    add_figure(&target->edge_totals, edge, target->role, total, NAN);
+}
+
+void builder_add_leak(struct builder *builder, struct leak leak)
+{
+    struct profile *profile = builder->profile;
+    if (leak.line == NO_ID)
+        return;
+    uint32_t *id = id_map_at(&builder->leaks, leak.line);
+    if (*id == NO_ID) {
+        *id = (uint32_t)profile->leaks.count;
+        ARRAY_PUSH(profile->leaks, leak);
+    }
+    struct leak *known = &profile->leaks.items[*id];
+    known->likelihood = fmax(known->likelihood, leak.likelihood);
+    known->velocity = fmax(known->velocity, leak.velocity);
+}
+
+void builder_add_memory_point(struct builder *builder, struct memory_point point)
+{
+    if (isfinite(point.seconds) && isfinite(point.bytes))
+        ARRAY_PUSH(builder->profile->memory_points, point);
+}
+
+struct operation *builder_operation(struct builder *builder, struct span name)
+{
+    struct profile *profile = builder->profile;
+    uint32_t *id = id_map_at(&builder->operations, intern(builder, name));
+    if (*id == NO_ID) {
+        *id = (uint32_t)profile->operations.count;
+        struct operation fresh = { .name = builder_string(builder, name),
+                                   .minimum = NAN,
+                                   .maximum = NAN };
+        ARRAY_PUSH(profile->operations, fresh);
+    }
+    return &profile->operations.items[*id];
+}
+
+void operation_add_duration(struct operation *operation, double seconds)
+{
+    operation->count++;
+    operation->total += seconds;
+    operation->minimum = fmin(operation->minimum, seconds);
+    operation->maximum = fmax(operation->maximum, seconds);
+    ARRAY_PUSH(operation->durations, (float)fmin(seconds, 1e30));
+}
+
+struct counter *builder_counter(struct builder *builder, enum counter_group group, struct span name)
+{
+    struct profile *profile = builder->profile;
+    uint32_t *id = id_map_at(&builder->counters, pair_key(group, intern(builder, name)));
+    if (*id == NO_ID) {
+        *id = (uint32_t)profile->counters.count;
+        struct counter fresh = {
+            .group = group,
+            .name = builder_string(builder, name),
+            .fast_returns = NAN,
+            .slow_returns = NAN,
+        };
+        ARRAY_PUSH(profile->counters, fresh);
+    }
+    return &profile->counters.items[*id];
+}
+
+struct counter_summary *builder_counter_summary(struct builder *builder, enum counter_group group)
+{
+    return &builder->profile->counter_summaries[group];
+}

@@ -1,0 +1,125 @@
+#include "model/freeze.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Far beyond any measurement, and small enough that no sum or square overflows. */
+#define LARGEST_FIGURE 1e100
+
+void name_threads(struct profile *profile, const struct string_pool *keys)
+{
+    uint32_t *uses = xcalloc(profile->strings.strings.count, sizeof *uses);
+    for (size_t i = 0; i < profile->threads.count; i++)
+        if (profile->threads.items[i].name)
+            uses[string_pool_find(&profile->strings, span_of(profile->threads.items[i].name))]++;
+    for (thread_id id = 0; id < profile->threads.count; id++) {
+        struct thread *thread = &profile->threads.items[id];
+        if (thread->name && uses[string_pool_find(&profile->strings, span_of(thread->name))] == 1)
+            continue;
+        const char *key = string_pool_text(keys, id);
+        char *name = thread->name ? xasprintf("%s (%s)", thread->name, key) : xstrdup(key);
+        uint32_t interned = string_pool_intern(&profile->strings, span_of(name));
+        thread->name = string_pool_text(&profile->strings, interned);
+        free(name);
+    }
+    free(uses);
+}
+
+static bool is_sane(double figure)
+{
+    return !(fabs(figure) > LARGEST_FIGURE);
+}
+
+static bool complete_figures(figures *values, size_t rows, double gap)
+{
+    if (values->count)
+        pad_figures(values, rows, gap);
+    for (size_t i = 0; i < values->count; i++)
+        if (!is_sane(values->items[i]))
+            return false;
+    return true;
+}
+
+static bool complete_all_figures(struct profile *profile)
+{
+    bool sane = complete_figures(&profile->function_calls, profile->functions.count, NAN) &&
+                complete_figures(&profile->edge_calls, profile->edges.count, NAN) &&
+                is_sane(profile->recording.elapsed) && is_sane(profile->recording.peak_memory);
+    for (size_t i = 0; sane && i < profile->metrics.count; i++) {
+        struct metric *metric = &profile->metrics.items[i];
+        sane = is_sane(metric->stated_total) &&
+               complete_figures(&metric->samples, profile->samples.count, 0) &&
+               complete_figures(&metric->frames, profile->frames.count, 0) &&
+               complete_figures(&metric->function_totals, profile->functions.count, NAN) &&
+               complete_figures(&metric->edge_selves, profile->edges.count, NAN) &&
+               complete_figures(&metric->edge_totals, profile->edges.count, NAN);
+    }
+    for (size_t i = 0; sane && i < profile->operations.count; i++)
+        sane = is_sane(profile->operations.items[i].total);
+    return sane;
+}
+
+static bool stacks_are_shallow_enough(const struct profile *profile)
+{
+    uint32_t *depths = xcalloc(profile->stacks.count, sizeof *depths);
+    bool shallow = true;
+    for (size_t i = 0; shallow && i < profile->stacks.count; i++) {
+        stack_id parent = profile->stacks.items[i].parent;
+        depths[i] = parent == NO_ID ? 1 : depths[parent] + 1;
+        shallow = depths[i] <= STACK_DEPTH_LIMIT;
+    }
+    free(depths);
+    return shallow;
+}
+
+static int by_line_number(const void *left, const void *right)
+{
+    const struct embedded_line *a = left, *b = right;
+    return a->number != b->number ? ORDER(a->number, b->number) : strcmp(a->text, b->text);
+}
+
+static void order_source(struct file *file)
+{
+    ARRAY_SORT(file->source, by_line_number);
+    size_t kept = 0;
+    for (size_t i = 0; i < file->source.count; i++)
+        if (kept == 0 || file->source.items[i].number != file->source.items[kept - 1].number)
+            file->source.items[kept++] = file->source.items[i];
+    file->source.count = kept;
+}
+
+static int by_duration(const void *a, const void *b)
+{
+    return ORDER(*(const float *)a, *(const float *)b);
+}
+
+static void order_durations(struct operation *operation)
+{
+    if ((double)operation->durations.count != operation->count)
+        operation->durations.count = 0;
+    ARRAY_SORT(operation->durations, by_duration);
+}
+
+static int by_line_then_time(const void *left, const void *right)
+{
+    const struct memory_point *a = left, *b = right;
+    return a->line != b->line ? ORDER(a->line, b->line) : ORDER(a->seconds, b->seconds);
+}
+
+bool freeze_profile(struct profile *profile, struct error *err)
+{
+    if (profile->recording.default_metric >= profile->metrics.count)
+        return fail(err, 0, "nothing was recorded");
+    if (!complete_all_figures(profile))
+        return fail(err, 0, "holds a figure too large to be a measurement");
+    if (!stacks_are_shallow_enough(profile))
+        return fail(err, 0, "a stack is deeper than the limit of 100,000 frames");
+    for (size_t i = 0; i < profile->files.count; i++)
+        order_source(&profile->files.items[i]);
+    for (size_t i = 0; i < profile->operations.count; i++)
+        order_durations(&profile->operations.items[i]);
+    ARRAY_SORT(profile->memory_points, by_line_then_time);
+    for (size_t i = 0; i < profile->functions.count; i++)
+        profile->recording.is_python |= profile->functions.items[i].kind == FUNCTION_PYTHON;
+    return true;
+}

@@ -1,0 +1,31 @@
+#include "model/metric.h"
+
+#include <math.h>
+
+const struct role_traits roles[ROLE_COUNT] = {
+    [ROLE_TIME] = { "time", "Time", UNIT_SECONDS },
+    [ROLE_PYTHON_TIME] = { "python-time", "Python", UNIT_SECONDS, .is_detail = true },
+    [ROLE_NATIVE_TIME] = { "native-time", "Native", UNIT_SECONDS, .is_detail = true },
+    [ROLE_SYSTEM_TIME] = { "system-time", "System", UNIT_SECONDS, .is_detail = true },
+    [ROLE_HITS] = { "hits", "Hits", UNIT_COUNT },
+    [ROLE_PEAK_MEMORY] = { "peak-memory", "Peak", UNIT_BYTES, .takes_maximum = true },
+    [ROLE_AVERAGE_MEMORY] = { "average-memory", "Average", UNIT_BYTES, .takes_maximum = true,
+                              .is_detail = true },
+    [ROLE_ALLOCATED] = { "allocated", "Allocated", UNIT_BYTES },
+    [ROLE_PYTHON_ALLOCATED] = { "python-allocated", "Python", UNIT_BYTES, .is_detail = true },
+    [ROLE_ALLOCATIONS] = { "allocations", "Allocations", UNIT_COUNT },
+    [ROLE_LIVE_MEMORY] = { "in-use", "In use", UNIT_BYTES },
+    [ROLE_COPIED] = { "copied", "Copied", UNIT_BYTES },
+    [ROLE_GPU_TIME] = { "gpu", "GPU", UNIT_SECONDS },
+    [ROLE_GPU_PERCENT] = { "gpu-percent", "GPU", UNIT_PERCENT, .takes_maximum = true,
+                           .is_detail = true },
+    [ROLE_GPU_MEMORY] = { "gpu-memory", "GPU mem", UNIT_BYTES, .takes_maximum = true },
+    [ROLE_OTHER] = { "count", "Self", UNIT_COUNT },
+};
+
+double role_combine(enum role role, double a, double b)
+{
+    if (roles[role].takes_maximum || isnan(a) || isnan(b))
+        return fmax(a, b);
+    return a + b;
+}
