@@ -47,6 +47,7 @@ libcore_a_SOURCES = \
 	src/readers/reader.h \
 	src/readers/reader_list.h \
 	src/readers/unreadable.c src/readers/unreadable.h \
+	src/record/record.h \
 	src/source/ownership.h \
 	src/source/sources.h \
 	src/tables/listing.h \
