@@ -33,6 +33,10 @@ libcore_a_SOURCES = \
 	src/base/status.h \
 	src/base/string_pool.c src/base/string_pool.h \
 	src/base/text.c src/base/text.h \
+	src/cli/choices.h \
+	src/cli/commands.h \
+	src/cli/options.h \
+	src/cli/workspace.h \
 	src/input/decoder.c src/input/decoder.h \
 	src/input/input.c src/input/input.h \
 	src/input/json.c src/input/json.h \
@@ -48,6 +52,12 @@ libcore_a_SOURCES = \
 	src/readers/reader_list.h \
 	src/readers/unreadable.c src/readers/unreadable.h \
 	src/record/record.h \
+	src/report/csv.h \
+	src/report/json_table.h \
+	src/report/json_writer.h \
+	src/report/markdown.h \
+	src/report/page.h \
+	src/report/text_table.h \
 	src/source/ownership.h \
 	src/source/sources.h \
 	src/tables/listing.h \

@@ -1,0 +1,51 @@
+/* Text for a terminal or a log. Whatever is printed through a page is made safe first. */
+#ifndef HOTLINE_REPORT_PAGE_H
+#define HOTLINE_REPORT_PAGE_H
+
+#include <stdio.h>
+
+#include "tables/value.h"
+
+struct page {
+    FILE *out;
+    int width;
+    bool has_colour, has_unicode;
+};
+
+enum ink {
+    INK_PLAIN,
+    INK_QUIET,
+    INK_STRONG,
+    INK_HEADING,
+    INK_MEDIUM,
+    INK_HIGH,
+    INK_BETTER,
+    INK_WORSE,
+    INK_FIRST_BUCKET, /* and then one for each of the others */
+};
+
+/* Goes by the stream, the locale, COLUMNS, TERM and NO_COLOR. */
+struct page page_for(FILE *out, bool ascii);
+
+enum ink ink_of_tone(enum tone tone);
+enum ink ink_of_bucket(enum bucket bucket);
+
+/* Prints within a line, and gives the columns taken. */
+int page_print(const struct page *page, enum ink ink, const char *format, ...) PRINTF_LIKE(3, 4);
+void page_pad(const struct page *page, int columns);
+void page_end_line(const struct page *page);
+
+/* Of a text as the page would print it. */
+int page_text_width(const struct page *page, const char *text);
+
+/* A bar for a fraction from 0 to 1 of `width`. Gives the columns taken. */
+int page_bar(const struct page *page, enum ink ink, double fraction, int width);
+
+/* A blank line, then the title and a rule. The remark, which may be NULL, ends the rule. */
+void page_heading(const struct page *page, const char *title, const char *remark);
+
+/* Wraps a text, and ends the line. `lead` ("  ", "  - ") starts the first line, and the others are
+ * indented to match. */
+void page_paragraph(const struct page *page, enum ink ink, const char *lead, const char *text);
+
+#endif
