@@ -33,6 +33,7 @@ libcore_a_SOURCES = \
 	src/base/status.h \
 	src/base/string_pool.c src/base/string_pool.h \
 	src/base/text.c src/base/text.h \
+	src/base/text_diff.c src/base/text_diff.h \
 	src/cli/choices.h \
 	src/cli/commands.h \
 	src/cli/options.h \
@@ -82,7 +83,8 @@ embedded.c: $(EMBEDDED_FILES) build-aux/hotline-embed Makefile
 
 # Tests. Each C test is one file, named as its program.
 
-C_TESTS =
+C_TESTS = \
+	tests/unit/text_diff_test
 
 PYTHON_TESTS =
 
