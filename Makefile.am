@@ -45,7 +45,9 @@ libcore_a_SOURCES = \
 	src/input/limits.h \
 	src/input/stream.c src/input/stream.h \
 	src/model/builder.c src/model/builder.h \
+	src/model/copy.c src/model/copy.h \
 	src/model/freeze.c src/model/freeze.h \
+	src/model/merge.c src/model/merge.h \
 	src/model/metric.c src/model/metric.h \
 	src/model/profile.c src/model/profile.h \
 	src/readers/load.c src/readers/load.h \
@@ -84,6 +86,7 @@ embedded.c: $(EMBEDDED_FILES) build-aux/hotline-embed Makefile
 # Tests. Each C test is one file, named as its program.
 
 C_TESTS = \
+	tests/unit/merge_test \
 	tests/unit/text_diff_test
 
 PYTHON_TESTS =

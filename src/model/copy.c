@@ -1,0 +1,176 @@
+#include "model/copy.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static uint32_t translated(const uint32_t *ids, uint32_t id)
+{
+    return id == NO_ID ? NO_ID : ids[id];
+}
+
+static void translate_code(struct translation *ids)
+{
+    const struct profile *from = ids->from;
+    for (size_t i = 0; i < from->files.count; i++)
+        ids->files[i] = builder_file(ids->to, span_of(from->files.items[i].path));
+    for (size_t i = 0; i < from->functions.count; i++) {
+        const struct function *function = &from->functions.items[i];
+        struct function_key key = {
+            .name = span_of(function->name),
+            .module = span_of(function->module),
+            .file = translated(ids->files, function->file),
+            .first_line = function->first_line,
+            .kind = function->kind,
+        };
+        ids->functions[i] = builder_function(ids->to, key);
+    }
+    for (size_t i = 0; i < from->frames.count; i++) {
+        struct frame frame = from->frames.items[i];
+        struct place place = place_of_line(from, frame.line);
+        ids->frames[i] = builder_frame_in(ids->to, translated(ids->functions, frame.function),
+                                          translated(ids->files, place.file), place.line);
+    }
+}
+
+struct translation translate_profile(const struct profile *from, struct builder *to)
+{
+    struct translation ids = {
+        .from = from,
+        .to = to,
+        .files = ids_new(from->files.count),
+        .functions = ids_new(from->functions.count),
+        .frames = ids_new(from->frames.count),
+        .stacks = ids_new(from->stacks.count),
+        .threads = ids_new(from->threads.count),
+    };
+    for (size_t i = 0; i < from->metrics.count; i++) {
+        const struct metric *metric = &from->metrics.items[i];
+        ids.metrics[i] =
+            builder_named_metric(to, span_of(metric->name), metric->unit, metric->role);
+    }
+    translate_code(&ids);
+    for (size_t i = 0; i < from->stacks.count; i++) {
+        struct stack stack = from->stacks.items[i];
+        ids.stacks[i] =
+            builder_stack(to, translated(ids.stacks, stack.parent), ids.frames[stack.frame]);
+    }
+    for (size_t i = 0; i < from->threads.count; i++) {
+        struct span name = span_of(from->threads.items[i].name);
+        ids.threads[i] = builder_thread(to, name, name, SPAN(""));
+        if (from->threads.items[i].is_gpu_stream)
+            builder_mark_gpu_stream(to, ids.threads[i]);
+    }
+    return ids;
+}
+
+void translation_free(struct translation *translation)
+{
+    free(translation->files);
+    free(translation->functions);
+    free(translation->frames);
+    free(translation->stacks);
+    free(translation->threads);
+}
+
+line_id translated_line(const struct translation *translation, line_id line)
+{
+    if (line == NO_ID)
+        return NO_ID;
+    frame_id frame = translation->frames[translation->from->lines.items[line].frame];
+    return builder_profile(translation->to)->frames.items[frame].line;
+}
+
+static void copy_metric(const struct translation *ids, metric_id id)
+{
+    const struct metric *metric = &ids->from->metrics.items[id];
+    metric_id target = ids->metrics[id];
+    for (size_t i = 0; i < metric->samples.count; i++) {
+        struct sample sample = ids->from->samples.items[i];
+        sample.stack = translated(ids->stacks, sample.stack);
+        sample.thread = translated(ids->threads, sample.thread);
+        builder_add_sample(ids->to, sample, target, metric->samples.items[i]);
+    }
+    for (size_t i = 0; i < metric->frames.count; i++)
+        builder_add_self(ids->to, ids->frames[i], target, metric->frames.items[i]);
+    for (size_t i = 0; i < metric->function_totals.count; i++)
+        builder_add_total(ids->to, ids->functions[i], target, metric->function_totals.items[i]);
+}
+
+static void copy_edge(const struct translation *ids, uint32_t id)
+{
+    const struct profile *from = ids->from;
+    struct edge edge = from->edges.items[id];
+    uint32_t target = builder_edge(ids->to, translated(ids->functions, edge.caller),
+                                   translated(ids->functions, edge.callee));
+    if (from->edge_calls.count)
+        builder_add_edge_calls(ids->to, target, from->edge_calls.items[id]);
+    for (size_t i = 0; i < from->metrics.count; i++) {
+        const struct metric *metric = &from->metrics.items[i];
+        if (metric->edge_totals.count)
+            builder_add_edge_cost(ids->to, target, ids->metrics[i],
+                                  figure_at(&metric->edge_selves, id, NAN),
+                                  metric->edge_totals.items[id]);
+    }
+}
+
+static void add_mean(struct mean *sum, struct mean part)
+{
+    sum->sum += part.sum;
+    sum->count += part.count;
+}
+
+static void copy_operation(struct builder *to, const struct operation *part)
+{
+    struct operation *sum = builder_operation(to, span_of(part->name));
+    sum->count += part->count;
+    sum->total += part->total;
+    sum->minimum = fmin(sum->minimum, part->minimum);
+    sum->maximum = fmax(sum->maximum, part->maximum);
+    for (size_t i = 0; i < part->durations.count; i++)
+        ARRAY_PUSH(sum->durations, part->durations.items[i]);
+    add_mean(&sum->throughput, part->throughput);
+    add_mean(&sum->memory, part->memory);
+    add_mean(&sum->success, part->success);
+}
+
+static void copy_counter(struct builder *to, const struct counter *part)
+{
+    struct counter *sum = builder_counter(to, part->group, span_of(part->name));
+    sum->count += part->count;
+    sum->fast_returns = role_combine(ROLE_OTHER, sum->fast_returns, part->fast_returns);
+    sum->slow_returns = role_combine(ROLE_OTHER, sum->slow_returns, part->slow_returns);
+    /* Flags cannot add. Choosing by their text keeps the order of the inputs out of it. */
+    if (part->flags && (!sum->flags || strcmp(part->flags, sum->flags) > 0))
+        sum->flags = builder_string(to, span_of(part->flags));
+}
+
+static void copy_counters(const struct profile *from, struct builder *to)
+{
+    for (size_t i = 0; i < from->counters.count; i++)
+        copy_counter(to, &from->counters.items[i]);
+    for (enum counter_group group = 0; group < COUNTER_GROUP_COUNT; group++) {
+        struct counter_summary *sum = builder_counter_summary(to, group);
+        sum->total = role_combine(ROLE_OTHER, sum->total, from->counter_summaries[group].total);
+        sum->unlisted_at_most += from->counter_summaries[group].unlisted_at_most;
+    }
+}
+
+void copy_figures(const struct translation *translation)
+{
+    const struct profile *from = translation->from;
+    struct builder *to = translation->to;
+    for (metric_id id = 0; id < from->metrics.count; id++)
+        copy_metric(translation, id);
+    for (size_t i = 0; i < from->function_calls.count; i++)
+        builder_add_calls(to, translation->functions[i], from->function_calls.items[i]);
+    for (uint32_t id = 0; id < from->edges.count; id++)
+        copy_edge(translation, id);
+    for (size_t i = 0; i < from->leaks.count; i++) {
+        struct leak leak = from->leaks.items[i];
+        leak.line = translated_line(translation, leak.line);
+        builder_add_leak(to, leak);
+    }
+    for (size_t i = 0; i < from->operations.count; i++)
+        copy_operation(to, &from->operations.items[i]);
+    copy_counters(from, to);
+}

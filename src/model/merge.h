@@ -1,0 +1,21 @@
+/* Adds profiles into one, by name and under each metric's own rule. It keeps only the result, whose
+ * figures do not depend on the order or grouping of the inputs, rounding aside. */
+#ifndef HOTLINE_MODEL_MERGE_H
+#define HOTLINE_MODEL_MERGE_H
+
+#include "base/error.h"
+#include "model/profile.h"
+
+struct merger;
+
+struct merger *merger_new(void);
+void merger_discard(struct merger *merger);
+
+/* The caller may free the profile straight afterwards. One that cannot be added changes nothing,
+ * and the error says why; the caller adds its name. */
+bool merger_add(struct merger *merger, const struct profile *profile, struct error *err);
+
+/* Frees the merger. NULL on failure. */
+struct profile *merger_finish(struct merger *merger, struct error *err);
+
+#endif
