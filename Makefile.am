@@ -34,7 +34,7 @@ libcore_a_SOURCES = \
 	src/base/string_pool.c src/base/string_pool.h \
 	src/base/text.c src/base/text.h \
 	src/base/text_diff.c src/base/text_diff.h \
-	src/cli/choices.h \
+	src/cli/choices.c src/cli/choices.h \
 	src/cli/commands.h \
 	src/cli/options.h \
 	src/cli/workspace.h \
@@ -55,12 +55,14 @@ libcore_a_SOURCES = \
 	src/readers/reader_list.h \
 	src/readers/unreadable.c src/readers/unreadable.h \
 	src/record/record.h \
-	src/report/csv.h \
-	src/report/json_table.h \
-	src/report/json_writer.h \
-	src/report/markdown.h \
-	src/report/page.h \
-	src/report/text_table.h \
+	src/report/csv.c src/report/csv.h \
+	src/report/datum.c src/report/datum.h \
+	src/report/grid.c src/report/grid.h \
+	src/report/json_table.c src/report/json_table.h \
+	src/report/json_writer.c src/report/json_writer.h \
+	src/report/markdown.c src/report/markdown.h \
+	src/report/page.c src/report/page.h \
+	src/report/text_table.c src/report/text_table.h \
 	src/source/ownership.h \
 	src/source/sources.h \
 	src/tables/listing.h \

@@ -10,6 +10,8 @@ const char *closest_choice(const char *word, const word_list *choices);
 /* "a, b or c"; a long list is cut short. The caller frees it. */
 char *list_choices(const word_list *choices);
 
+bool has_choice(const word_list *choices, const char *word);
+
 /* Adds the word unless it is there. */
 void add_choice(word_list *choices, const char *word);
 

@@ -8,10 +8,12 @@
 
 struct csv_part {
     const char *source;
+    enum unit unit; /* of its amounts */
     struct listing listing;
 };
 
-/* Listings of one table, under one row of keys. With several, a first column names the source. */
+/* Listings of one table, under one row of keys. With several, each row starts with its source and
+ * unit. */
 void print_csv(FILE *out, const struct csv_part *parts, size_t count);
 
 #endif

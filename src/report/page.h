@@ -35,11 +35,15 @@ int page_print(const struct page *page, enum ink ink, const char *format, ...) P
 void page_pad(const struct page *page, int columns);
 void page_end_line(const struct page *page);
 
-/* Of a text as the page would print it. */
+int page_repeat(const struct page *page, enum ink ink, const char *glyph, int count);
+
+/* A text as the page would print it, which the caller frees; and its width. */
+char *page_text(const struct page *page, const char *text);
 int page_text_width(const struct page *page, const char *text);
 
 /* A bar for a fraction from 0 to 1 of `width`. Gives the columns taken. */
 int page_bar(const struct page *page, enum ink ink, double fraction, int width);
+bool bar_is_visible(const struct page *page, double fraction, int width);
 
 /* A blank line, then the title and a rule. The remark, which may be NULL, ends the rule. */
 void page_heading(const struct page *page, const char *title, const char *remark);
