@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "base/buffer.h"
+
 enum { LONGEST_WORD = 40, MOST_LISTED = 24 };
 
 static size_t least(size_t a, size_t b)
