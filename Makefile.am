@@ -10,15 +10,19 @@ hotline_SOURCES = src/main.c
 hotline_LDADD = libui.a libcore.a $(CORE_LIBS) $(CURSES_LIBS)
 
 libcore_a_SOURCES = \
-	src/analysis/analysis.h \
+	src/analysis/analysis.c src/analysis/analysis.h \
+	src/analysis/breakdown.c src/analysis/breakdown.h \
 	src/analysis/bucket.c src/analysis/bucket.h \
-	src/analysis/charges.h \
+	src/analysis/charges.c src/analysis/charges.h \
 	src/analysis/classify.h \
 	src/analysis/findings.h \
+	src/analysis/landing.c \
+	src/analysis/outermost.c src/analysis/outermost.h \
 	src/analysis/own_callers.h \
 	src/analysis/rules.h \
-	src/analysis/run.h \
+	src/analysis/run.c src/analysis/run.h \
 	src/analysis/severity.h \
+	src/analysis/tally.c src/analysis/tally.h \
 	src/base/amount.c src/base/amount.h \
 	src/base/arena.c src/base/arena.h \
 	src/base/array.c src/base/array.h \
@@ -65,12 +69,21 @@ libcore_a_SOURCES = \
 	src/report/text_table.c src/report/text_table.h \
 	src/source/ownership.h \
 	src/source/sources.h \
-	src/tables/listing.h \
+	src/tables/cost_columns.c src/tables/cost_columns.h \
+	src/tables/family_table.c \
+	src/tables/file_table.c \
+	src/tables/function_table.c \
+	src/tables/hotspot_table.c \
+	src/tables/leak_table.c \
+	src/tables/line_table.c \
+	src/tables/listing.c src/tables/listing.h \
 	src/tables/run_tables.h \
-	src/tables/table.h \
-	src/tables/value.h
+	src/tables/table.c src/tables/table.h \
+	src/tables/thread_table.c \
+	src/tables/value.c src/tables/value.h
 
-libui_a_SOURCES =
+libui_a_SOURCES = \
+	ui/explorer.h
 
 # Files compiled into the binary.
 

@@ -21,8 +21,9 @@ struct tally {
     metric_id metric;
     double listed; /* the self cost of the chosen threads, in every bucket */
     double whole;  /* the base of every share: `listed`, or the stated total if that is more */
-    double on_no_function, on_no_line;
+    double on_no_function, on_no_line, on_no_file;
     bool has_totals, has_lines;
+    bool from_stacks; /* then lines and files have totals too */
     struct cost *functions, *lines, *files;
 };
 
@@ -49,6 +50,7 @@ struct breakdown {
     metric_id metric;
     enum scheme scheme;
     double listed, whole;
+    double all_threads; /* `listed`, had every thread been chosen */
     double buckets[BUCKET_COUNT];
     ARRAY(struct family_cost) families; /* largest first */
     ARRAY(struct hotspot) hotspots;     /* in no order */
@@ -67,6 +69,7 @@ struct analysis {
     struct tally *tally;               /* of the chosen metric */
     struct tally *by_role[ROLE_COUNT]; /* NULL when not measured, and for ROLE_OTHER */
     struct breakdown breakdown;
+    uint32_t *costly_line_counts; /* for each file */
 };
 
 /* The default metric, every thread and all code. */
@@ -77,6 +80,17 @@ static inline bool scope_has_thread(const struct scope *scope, thread_id thread)
     return !scope->threads || (thread != NO_ID && scope->threads[thread]);
 }
 
+static inline bool scope_has_charge(const struct scope *scope, const struct charge *charge)
+{
+    return scope_has_thread(scope, charge->thread) &&
+           (scope->bucket == NO_BUCKET || scope->bucket == charge->placement.bucket);
+}
+
+static inline const struct metric *breakdown_metric(const struct analysis *analysis)
+{
+    return &analysis->profile->metrics.items[analysis->breakdown.metric];
+}
+
 struct analysis *analysis_new(const struct run *run, struct scope scope);
 void analysis_free(struct analysis *analysis);
 
@@ -84,6 +98,12 @@ void analysis_free(struct analysis *analysis);
  * a built-in, it is the place that calls it most. */
 struct place hottest_place_of_function(const struct analysis *analysis, function_id function);
 struct place hottest_place_of_file(const struct analysis *analysis, file_id file);
+
+/* The innermost frame that is likely to have source, or NO_PLACE. */
+struct place openable_place_of_stack(const struct analysis *analysis, stack_id stack);
+
+/* An amount of time as a percentage of the run's. NAN when time was not measured. */
+double time_percent(const struct analysis *analysis, double amount);
 
 /* A line's figure in some role, or NAN when that was not measured. */
 double line_figure(const struct analysis *analysis, line_id line, enum role role);

@@ -20,4 +20,9 @@ typedef ARRAY(struct charge) charge_list;
  * placement. A cost with no such caller stays with its anchor. The caller frees the items. */
 charge_list collect_charges(const struct run *run, metric_id metric, bool mine);
 
+/* The same from the stacks, for a metric that has both those and figures by line. */
+charge_list collect_sample_charges(const struct run *run, metric_id metric, bool mine);
+
+file_id charge_file(const struct profile *profile, const struct charge *charge);
+
 #endif

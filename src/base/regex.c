@@ -17,6 +17,7 @@ struct regex {
     pcre2_match_data *match;
     pcre2_match_context *limits;
     int failures;
+    bool may_match_line_number;
 };
 
 static bool has_capital(struct span pattern)
@@ -56,6 +57,8 @@ struct regex *regex_new(struct span pattern, enum regex_style style, struct erro
 
     struct regex *regex = xcalloc(1, sizeof *regex);
     regex->code = code;
+    for (size_t i = 0; i < pattern.length; i++)
+        regex->may_match_line_number |= strchr(":0123456789\\", pattern.start[i]) != NULL;
     regex->match = pcre2_match_data_create(1, NULL);
     regex->limits = pcre2_match_context_create(NULL);
     if (!regex->match || !regex->limits)
@@ -98,4 +101,9 @@ bool regex_find(struct regex *regex, struct span text, struct span *match)
 bool regex_gave_up(const struct regex *regex)
 {
     return regex->failures >= FAILURES_ALLOWED;
+}
+
+bool regex_may_match_line_number(const struct regex *regex)
+{
+    return regex->may_match_line_number;
 }

@@ -23,4 +23,7 @@ bool regex_find(struct regex *regex, struct span text, struct span *match);
 /* True once the pattern proved too slow. It then matches nothing. */
 bool regex_gave_up(const struct regex *regex);
 
+/* False when adding ":123" to a text is not worth the time: the pattern has no colon or digit. */
+bool regex_may_match_line_number(const struct regex *regex);
+
 #endif

@@ -29,3 +29,10 @@ double role_combine(enum role role, double a, double b)
         return fmax(a, b);
     return a + b;
 }
+
+const char *title_of_metric(const struct metric *metric)
+{
+    if (metric->role == ROLE_TIME && metric->unit != UNIT_SECONDS)
+        return metric->unit == UNIT_SAMPLES ? "Samples" : "Count";
+    return roles[metric->role].title;
+}

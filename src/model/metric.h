@@ -57,4 +57,7 @@ struct metric {
 /* Two figures as one, under the role's rule. NAN is unknown, and gives way to the other. */
 double role_combine(enum role role, double a, double b);
 
+/* For the heading of its column. */
+const char *title_of_metric(const struct metric *metric);
+
 #endif

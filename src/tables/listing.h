@@ -23,4 +23,7 @@ struct listing {
 struct listing list_rows(const struct table *table, const void *subject, struct query query);
 void listing_free(struct listing *listing);
 
+/* Whether the sorted column goes from small to large. */
+bool listing_rises(const struct listing *listing, struct query query);
+
 #endif

@@ -14,4 +14,7 @@ extern const struct table hotspots_table, families_table;
 extern const struct table operations_table;
 extern const struct table counter_tables[COUNTER_GROUP_COUNT];
 
+/* A function's file and first line, or else the binary that holds it. */
+struct value where_function_is(const struct profile *profile, function_id id);
+
 #endif

@@ -30,10 +30,10 @@ struct column {
     enum audience audience;
     bool (*is_available)(struct cell cell);     /* NULL for always */
     const char *(*title_for)(struct cell cell); /* where the title depends on the subject */
-    int drop_order;     /* when room runs out, the highest goes first; 0 stays */
-    bool is_searched;   /* by a filter */
-    bool is_sideline;   /* people see it only when it is not the chosen metric over again */
-    bool sorts_by_size; /* ignoring the sign */
+    int drop_order;   /* when room runs out, the highest goes first; 0 stays */
+    bool is_searched; /* by a filter */
+    bool (*is_redundant)(struct cell cell); /* to people: the chosen metric over again */
+    bool sorts_by_size;                     /* ignoring the sign */
 };
 
 struct table {
@@ -49,6 +49,7 @@ struct table {
     bool (*has_footer)(struct cell cell); /* NULL for never */
 
     /* These may be NULL. */
+    double (*tie_break)(struct cell cell);   /* of the default order; larger first */
     struct place (*place)(struct cell cell); /* to show in the source pane */
     char *(*explain)(struct cell cell);      /* why the row is in its bucket; or NULL */
     char *(*note)(struct cell cell);         /* what the rows leave out; or NULL */
@@ -64,6 +65,8 @@ static inline struct value column_value(const struct column *column, const void 
 {
     return column->get((struct cell){ subject, row, column->argument });
 }
+
+bool column_has_data(const struct column *column, const void *subject);
 
 /* Whether it has data, and is meant for that audience. */
 bool column_is_shown(const struct column *column, const void *subject, enum audience audience);
