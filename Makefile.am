@@ -54,7 +54,14 @@ libcore_a_SOURCES = \
 	src/model/merge.c src/model/merge.h \
 	src/model/metric.c src/model/metric.h \
 	src/model/profile.c src/model/profile.h \
+	src/readers/bytes.h \
 	src/readers/load.c src/readers/load.h \
+	src/readers/log_lines.c src/readers/log_lines.h \
+	src/readers/marshal.c src/readers/marshal.h \
+	src/readers/pstats.c \
+	src/readers/pstats_entry.c src/readers/pstats_entry.h \
+	src/readers/pstats_lines.c src/readers/pstats_lines.h \
+	src/readers/pstats_text.c \
 	src/readers/reader.h \
 	src/readers/reader_list.h \
 	src/readers/unreadable.c src/readers/unreadable.h \
