@@ -18,7 +18,7 @@ libcore_a_SOURCES = \
 	src/analysis/findings.h \
 	src/analysis/landing.c \
 	src/analysis/outermost.c src/analysis/outermost.h \
-	src/analysis/own_callers.h \
+	src/analysis/own_callers.c src/analysis/own_callers.h \
 	src/analysis/rules.h \
 	src/analysis/run.c src/analysis/run.h \
 	src/analysis/severity.h \
@@ -74,8 +74,16 @@ libcore_a_SOURCES = \
 	src/report/markdown.c src/report/markdown.h \
 	src/report/page.c src/report/page.h \
 	src/report/text_table.c src/report/text_table.h \
-	src/source/ownership.h \
-	src/source/sources.h \
+	src/source/file_text.c src/source/file_text.h \
+	src/source/finder.c src/source/finder.h \
+	src/source/fit.c src/source/fit.h \
+	src/source/folder.c src/source/folder.h \
+	src/source/git.c src/source/git.h \
+	src/source/libraries.c src/source/libraries.h \
+	src/source/outline.c src/source/outline.h \
+	src/source/ownership.c src/source/ownership.h \
+	src/source/sources.c src/source/sources.h \
+	src/source/tails.c src/source/tails.h \
 	src/tables/cost_columns.c src/tables/cost_columns.h \
 	src/tables/family_table.c \
 	src/tables/file_table.c \
@@ -95,6 +103,10 @@ libui_a_SOURCES = \
 # Files compiled into the binary.
 
 EMBEDDED_FILES = \
+	src/source/go-standard.txt \
+	src/source/python-packages.txt \
+	src/source/python-standard-inner.txt \
+	src/source/python-standard.txt \
 	sample-profiles/shop/before/scalene.json.gz \
 	sample-profiles/shop/after/scalene.json.gz
 

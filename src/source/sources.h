@@ -2,6 +2,7 @@
 #ifndef HOTLINE_SOURCE_SOURCES_H
 #define HOTLINE_SOURCE_SOURCES_H
 
+#include "base/error.h"
 #include "model/profile.h"
 
 struct path_map {
@@ -53,5 +54,11 @@ const char *sources_quote(struct sources *sources, file_id file, uint32_t line);
 
 /* Drops what was read from disk, as after an edit. */
 void sources_forget(struct sources *sources);
+
+/* For asking where files are without reading them. Valid until sources_forget. */
+struct finder *sources_finder(struct sources *sources);
+
+/* Whether a repository around the named folders, or the working one, has the options' revision. */
+bool git_revision_exists(const struct source_options *options, struct error *err);
 
 #endif
