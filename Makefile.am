@@ -45,6 +45,7 @@ libcore_a_SOURCES = \
 	src/input/decoder.c src/input/decoder.h \
 	src/input/input.c src/input/input.h \
 	src/input/json.c src/input/json.h \
+	src/input/json_find.c src/input/json_find.h \
 	src/input/json_mend.c src/input/json_mend.h \
 	src/input/limits.h \
 	src/input/stream.c src/input/stream.h \
@@ -62,8 +63,13 @@ libcore_a_SOURCES = \
 	src/readers/pstats_entry.c src/readers/pstats_entry.h \
 	src/readers/pstats_lines.c src/readers/pstats_lines.h \
 	src/readers/pstats_text.c \
+	src/readers/python_scopes.c src/readers/python_scopes.h \
 	src/readers/reader.h \
 	src/readers/reader_list.h \
+	src/readers/scalene.c src/readers/scalene.h \
+	src/readers/scalene_functions.c \
+	src/readers/scalene_lines.c \
+	src/readers/scalene_stacks.c \
 	src/readers/unreadable.c src/readers/unreadable.h \
 	src/record/record.h \
 	src/report/csv.c src/report/csv.h \

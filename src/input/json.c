@@ -4,8 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "input/json_mend.h"
-
 enum { FIRST_LOOK = 4096 };
 
 struct json json_open(struct input *in, struct error *err)
@@ -23,13 +21,23 @@ bool json_close(struct json *json)
 
 void json_fail(struct json *json, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = xvasprintf(format, arguments);
+    va_end(arguments);
+    json_refuse(json, "at byte %" PRIu64 ": %s", input_offset(json->in), message);
+    free(message);
+}
+
+void json_refuse(struct json *json, const char *format, ...)
+{
     if (json->failed)
         return;
     va_list arguments;
     va_start(arguments, format);
     char *message = xvasprintf(format, arguments);
     va_end(arguments);
-    error_set(json->err, 0, "at byte %" PRIu64 ": %s", input_offset(json->in), message);
+    error_set(json->err, 0, "%s", message);
     free(message);
     json->failed = true;
 }
@@ -37,6 +45,8 @@ void json_fail(struct json *json, const char *format, ...)
 char json_peek(struct json *json)
 {
     for (struct span bytes; !json->failed && (bytes = input_peek(json->in, 1)).length;) {
+        if (bytes.start[0] > ' ')
+            return bytes.start[0];
         size_t blanks = strspn(bytes.start, " \t\r\n");
         input_consume(json->in, blanks);
         if (blanks < bytes.length)
@@ -48,7 +58,7 @@ char json_peek(struct json *json)
 static void fail_unexpected(struct json *json, const char *expected)
 {
     if (json_peek(json) == '\0' && input_peek(json->in, 1).length == 0)
-        json_fail(json, "the JSON is cut short");
+        json_fail(json, "the JSON is cut short; copy or record the profile again");
     else
         json_fail(json, "the JSON is damaged: expected %s", expected);
 }
@@ -61,15 +71,16 @@ static bool take(struct json *json, char wanted)
     return true;
 }
 
-/* Consumes one value, and leaves it in `mended`. */
-static bool take_value(struct json *json)
+/* Consumes one value, and leaves it in `out`, if there is one. */
+static bool take_value(struct json *json, const struct json_filter *filter, struct buffer *out)
 {
     json_peek(json);
     for (size_t wanted = FIRST_LOOK; !json->failed;) {
         struct span bytes = input_peek(json->in, wanted);
         size_t used;
-        enum mending result = json_mend(bytes, input_exhausted(json->in),
-                                        NESTING_LIMIT - json->depth, &json->mended, &used);
+        struct mend_options options = { input_exhausted(json->in), NESTING_LIMIT - json->depth,
+                                        filter };
+        enum mending result = json_mend(bytes, options, out, &used);
         if (result == MEND_DONE) {
             input_consume(json->in, used);
             json->expects_comma = true;
@@ -85,7 +96,7 @@ static bool take_value(struct json *json)
         input_consume(json->in, result == MEND_NEEDS_MORE ? bytes.length : used);
         if (result == MEND_TOO_DEEP)
             json_fail(json, "the JSON nests deeper than the limit of 1,000");
-        fail_unexpected(json, "a value");
+        fail_unexpected(json, "a value, or its end");
     }
     return false;
 }
@@ -145,7 +156,7 @@ bool json_next_key(struct json *json, struct span *key)
         return false;
     if (json_peek(json) != '"')
         fail_unexpected(json, "a key");
-    if (!take_value(json))
+    if (!take_value(json, NULL, &json->mended))
         return false;
     buffer_truncate(&json->key, 0);
     struct span quoted = buffer_span(&json->mended);
@@ -153,7 +164,7 @@ bool json_next_key(struct json *json, struct span *key)
         buffer_add(&json->key, span_from(span_head(quoted, quoted.length - 1), 1));
     } else {
         cJSON *text = parse_mended(json);
-        buffer_add_text(&json->key, cJSON_GetStringValue(text));
+        buffer_add(&json->key, json_as_text(text));
         cJSON_Delete(text);
     }
     *key = buffer_span(&json->key);
@@ -162,22 +173,64 @@ bool json_next_key(struct json *json, struct span *key)
     return !json->failed;
 }
 
-const cJSON *json_record(struct json *json)
+static const cJSON *take_record(struct json *json, const struct json_filter *filter)
 {
     cJSON_Delete(json->record);
-    json->record = take_value(json) ? parse_mended(json) : NULL;
+    json->record = take_value(json, filter, &json->mended) ? parse_mended(json) : NULL;
     return json->record;
 }
 
+const cJSON *json_record(struct json *json)
+{
+    return take_record(json, NULL);
+}
+
+void json_pick(struct json *json, const struct json_filter *filter, const cJSON **members)
+{
+    json_sort_members(take_record(json, filter), filter, members);
+}
+
+void json_sort_members(const cJSON *object, const struct json_filter *filter, const cJSON **members)
+{
+    for (size_t i = 0; i < filter->count; i++)
+        members[i] = NULL;
+    for (const cJSON *member = cJSON_IsObject(object) ? object->child : NULL; member;
+         member = member->next) {
+        size_t i = json_filter_find(filter, span_of(member->string));
+        if (i != NOT_FOUND)
+            members[i] = member;
+    }
+}
+
+/* Goes element by element, so that a long array need not be at hand all at once. */
 void json_skip(struct json *json)
 {
     char next = json_peek(json);
     struct span key;
     if (next != '{' && next != '[')
-        take_value(json);
+        take_value(json, NULL, NULL);
     else if (enter(json, next))
         while (next == '{' ? json_next_key(json, &key) : json_next_item(json))
-            json_skip(json);
+            take_value(json, NULL, NULL);
+}
+
+double json_read_number(struct json *json)
+{
+    uint64_t whole;
+    if (!take_value(json, NULL, &json->mended))
+        return NAN;
+    if (span_to_u64(buffer_span(&json->mended), &whole))
+        return (double)whole;
+    cJSON *value = parse_mended(json);
+    double number = json_as_number(value);
+    cJSON_Delete(value);
+    return number;
+}
+
+void json_read_numbers(struct json *json, json_numbers *numbers)
+{
+    for (JSON_ITEMS(json))
+        ARRAY_PUSH(*numbers, json_read_number(json));
 }
 
 const cJSON *json_member(const cJSON *object, const char *key)
@@ -185,13 +238,39 @@ const cJSON *json_member(const cJSON *object, const char *key)
     return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
 }
 
+const cJSON *json_item(const cJSON *array, int index)
+{
+    return cJSON_IsArray(array) ? cJSON_GetArrayItem(array, index) : NULL;
+}
+
+double json_as_number(const cJSON *value)
+{
+    double number = cJSON_GetNumberValue(value);
+    return isfinite(number) ? number : NAN;
+}
+
+struct span json_as_text(const cJSON *value)
+{
+    return span_of(cJSON_GetStringValue(value));
+}
+
 double json_number(const cJSON *object, const char *key)
 {
-    double number = cJSON_GetNumberValue(json_member(object, key));
-    return isfinite(number) ? number : NAN;
+    return json_as_number(json_member(object, key));
 }
 
 struct span json_text(const cJSON *object, const char *key)
 {
-    return span_of(cJSON_GetStringValue(json_member(object, key)));
+    return json_as_text(json_member(object, key));
+}
+
+uint32_t json_index(double number, size_t count)
+{
+    bool fits = number >= 0 && number < (double)count && number < NO_ID;
+    return fits && (uint32_t)number == number ? (uint32_t)number : NO_ID;
+}
+
+uint32_t json_line_number(double number)
+{
+    return number >= 1 && number <= INT32_MAX ? (uint32_t)number : 0;
 }

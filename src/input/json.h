@@ -4,17 +4,17 @@
  *
  * After a failure every call yields nothing, so loops end and json_close reports it:
  *
- *     if (json_enter_object(&json))
- *         for (struct span key; json_next_key(&json, &key);)
- *             span_is(key, "rows") ? read_rows(&json) : json_skip(&json);
+ *     for (JSON_MEMBERS(&json, key))
+ *         span_is(key, "rows") ? read_rows(&json) : json_skip(&json);
  */
 #ifndef HOTLINE_INPUT_JSON_H
 #define HOTLINE_INPUT_JSON_H
 
 #include <cJSON.h>
 
-#include "base/buffer.h"
+#include "base/hash.h"
 #include "input/input.h"
+#include "input/json_mend.h"
 
 struct json {
     struct input *in;
@@ -34,6 +34,9 @@ bool json_close(struct json *json);
 /* Fails with a message, unless there already is one. Adds the place. */
 void json_fail(struct json *json, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* The same for a fault of the whole document, which has no place. */
+void json_refuse(struct json *json, const char *format, ...) PRINTF_LIKE(2, 3);
+
 /* The first byte of what comes next, or 0 at the end. */
 char json_peek(struct json *json);
 
@@ -46,13 +49,54 @@ bool json_enter_array(struct json *json);
 bool json_next_key(struct json *json, struct span *key);
 bool json_next_item(struct json *json);
 
+/* Heads of `for` loops over the array or object that comes next. The body must take each value. */
+#define JSON_ITEMS(json)                                                                           \
+    bool entered = json_enter_array(json);                                                         \
+    entered &&json_next_item(json);
+#define JSON_MEMBERS(json, key)                                                                    \
+    struct span key = { json_enter_object(json) ? "" : NULL, 0 };                                  \
+    (key).start &&json_next_key(json, &(key));
+
 /* The next value, valid until the next record. NULL on failure. */
 const cJSON *json_record(struct json *json);
 void json_skip(struct json *json);
 
-/* cJSON's getters, for members that may be absent or of another type. */
+/* For the keys of a filter. */
+#define JSON_KEY(literal)                                                                          \
+    {                                                                                              \
+        "" literal, sizeof(literal) - 1                                                            \
+    }
+
+/* A record of only the filter's members. Sets `members`, which are numbered as its keys are. */
+void json_pick(struct json *json, const struct json_filter *filter, const cJSON **members);
+
+/* The same for an object inside such a record. */
+void json_sort_members(const cJSON *object, const struct json_filter *filter,
+                       const cJSON **members);
+
+typedef ARRAY(double) json_numbers;
+
+/* These take the next value. What is not a number gives NAN. */
+double json_read_number(struct json *json);
+void json_read_numbers(struct json *json, json_numbers *numbers); /* appends an array's items */
+
+/* cJSON's getters, for values that may be absent or of another type. */
 const cJSON *json_member(const cJSON *object, const char *key);
+const cJSON *json_item(const cJSON *array, int index);       /* slow for a large index */
+double json_as_number(const cJSON *value);                   /* or NAN */
+struct span json_as_text(const cJSON *value);                /* or empty */
 double json_number(const cJSON *object, const char *key);    /* or NAN */
 struct span json_text(const cJSON *object, const char *key); /* or empty */
+
+#define JSON_EACH(item, array)                                                                     \
+    const cJSON *(item) = json_item(array, 0);                                                     \
+    item;                                                                                          \
+    (item) = (item)->next
+
+/* A whole number below `count`, or NO_ID. */
+uint32_t json_index(double number, size_t count);
+
+/* 0, which is unknown, for what cannot be a line's number. */
+uint32_t json_line_number(double number);
 
 #endif
