@@ -56,9 +56,15 @@ libcore_a_SOURCES = \
 	src/model/metric.c src/model/metric.h \
 	src/model/profile.c src/model/profile.h \
 	src/readers/bytes.h \
+	src/readers/code_kind.c src/readers/code_kind.h \
+	src/readers/collapsed/collapsed.c \
+	src/readers/collapsed/stacks.c src/readers/collapsed/stacks.h \
+	src/readers/collapsed/syntax.c src/readers/collapsed/syntax.h \
 	src/readers/load.c src/readers/load.h \
 	src/readers/log_lines.c src/readers/log_lines.h \
 	src/readers/marshal.c src/readers/marshal.h \
+	src/readers/note.c src/readers/note.h \
+	src/readers/period.c src/readers/period.h \
 	src/readers/pstats.c \
 	src/readers/pstats_entry.c src/readers/pstats_entry.h \
 	src/readers/pstats_lines.c src/readers/pstats_lines.h \
@@ -101,7 +107,8 @@ libcore_a_SOURCES = \
 	src/tables/run_tables.h \
 	src/tables/table.c src/tables/table.h \
 	src/tables/thread_table.c \
-	src/tables/value.c src/tables/value.h
+	src/tables/value.c src/tables/value.h \
+	src/writers/writer.h
 
 libui_a_SOURCES = \
 	ui/explorer.h

@@ -3,3 +3,4 @@
 READER(pstats)
 READER(scalene)
 READER(pstats_text)
+READER(collapsed)

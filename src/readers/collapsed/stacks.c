@@ -1,0 +1,127 @@
+#include "readers/collapsed/stacks.h"
+
+#include <stdlib.h>
+
+#include "readers/code_kind.h"
+#include "readers/collapsed/syntax.h"
+#include "readers/note.h"
+
+static struct span plain(const struct stack_parser *parser, struct span text, struct buffer *room)
+{
+    return parser->is_escaped ? unescape(text, room) : text;
+}
+
+static void add_labelled(struct buffer *out, const char *label, struct span text)
+{
+    if (text.length == 0)
+        return;
+    buffer_add_text(out, out->length ? " " : "");
+    buffer_add_text(out, label);
+    buffer_add(out, text);
+}
+
+static thread_id intern_thread(struct stack_parser *parser, struct row_owner owner)
+{
+    if (owner.recorder == RECORDER_UNKNOWN)
+        return NO_ID;
+    parser->recorder = owner.recorder;
+    buffer_truncate(&parser->key, 0);
+    /* Austin's thread ids are the system's; py-spy's can be addresses, which forks share. */
+    if (owner.recorder == RECORDER_PY_SPY)
+        add_labelled(&parser->key, "process ", owner.process_id);
+    add_labelled(&parser->key, "thread ", owner.thread_id);
+
+    buffer_truncate(&parser->place, 0);
+    if (!parser->is_escaped)
+        add_labelled(&parser->place, "", owner.process_id);
+    add_labelled(&parser->place, "", plain(parser, owner.command, &parser->name));
+    return builder_thread(parser->out, buffer_span(&parser->key),
+                          plain(parser, owner.thread_name, &parser->name),
+                          buffer_span(&parser->place));
+}
+
+static bool is_in_kernel(const struct profile *profile, stack_id stack)
+{
+    return stack != NO_ID &&
+           profile->functions.items[stack_function(profile, stack)].kind == FUNCTION_KERNEL;
+}
+
+static enum function_kind kind_of(const struct stack_parser *parser, const struct frame_text *frame,
+                                  stack_id caller)
+{
+    if (frame->recorder == RECORDER_PERF && frame->file.length)
+        return FUNCTION_PYTHON;
+    if (frame->module.length)
+        return is_kernel_module(frame->module) ? FUNCTION_KERNEL : FUNCTION_NATIVE;
+    if (frame->file.length == 0 && !span_is(frame->name, "[unknown]") &&
+        is_in_kernel(builder_profile(parser->out), caller))
+        return FUNCTION_KERNEL;
+    return guess_function_kind(frame->name, frame->file, frame->line > 0);
+}
+
+static frame_id add_frame(struct stack_parser *parser, struct span text, stack_id caller)
+{
+    struct frame_text frame = parse_frame(text);
+    frame.name = plain(parser, frame.name, &parser->name);
+    frame.file = plain(parser, frame.file, &parser->place);
+    frame.module = plain(parser, frame.module, &parser->key);
+    struct function_key key = {
+        .name = frame.name,
+        .module = frame.module,
+        .file = builder_file(parser->out, frame.file),
+        .kind = kind_of(parser, &frame, caller),
+    };
+    if (parser->recorder == RECORDER_UNKNOWN &&
+        (frame.recorder == RECORDER_PERF || key.kind == FUNCTION_PYTHON))
+        parser->recorder = frame.recorder;
+    return builder_frame(parser->out, builder_function(parser->out, key), frame.line);
+}
+
+/* Takes the first frame off a stack. Only a spelling that is new is looked at closely. */
+static frame_id take_frame(struct stack_parser *parser, struct span *stack, stack_id caller,
+                           bool *brackets_close)
+{
+    struct span text = span_head(*stack, span_find_byte(*stack, ';'));
+    uint32_t spelling = string_pool_find(&parser->spellings, text);
+    if (spelling == NO_ID) {
+        if (*brackets_close && span_find_byte(text, '[') != NOT_FOUND) {
+            size_t length = bracketed_frame_length(*stack);
+            *brackets_close = length != NOT_FOUND;
+            text = *brackets_close ? span_head(*stack, length) : text;
+        }
+        spelling = string_pool_intern(&parser->spellings, text);
+        if (spelling == parser->frames.count)
+            ARRAY_PUSH(parser->frames, text.length ? add_frame(parser, text, caller) : NO_ID);
+    }
+    *stack = span_from(*stack, text.length + 1);
+    return parser->frames.items[spelling];
+}
+
+bool parse_stack(struct stack_parser *parser, struct span text, struct sample *sample)
+{
+    sample->thread = intern_thread(parser, take_owner(&text, !parser->is_escaped));
+    sample->stack = NO_ID;
+    bool brackets_close = true;
+    for (size_t depth = 0; text.length; depth++) {
+        if (depth == STACK_DEPTH_LIMIT)
+            return false;
+        frame_id frame = take_frame(parser, &text, sample->stack, &brackets_close);
+        if (frame != NO_ID)
+            sample->stack = builder_stack(parser->out, sample->stack, frame);
+    }
+    return true;
+}
+
+bool has_seen_frame(const struct stack_parser *parser, struct span text)
+{
+    return string_pool_find(&parser->spellings, text) != NO_ID;
+}
+
+void stack_parser_free(struct stack_parser *parser)
+{
+    string_pool_free(&parser->spellings);
+    free(parser->frames.items);
+    buffer_free(&parser->key);
+    buffer_free(&parser->name);
+    buffer_free(&parser->place);
+}
