@@ -14,12 +14,25 @@ libcore_a_SOURCES = \
 	src/analysis/breakdown.c src/analysis/breakdown.h \
 	src/analysis/bucket.c src/analysis/bucket.h \
 	src/analysis/charges.c src/analysis/charges.h \
-	src/analysis/classify.h \
+	src/analysis/classify.c src/analysis/classify.h \
+	src/analysis/classify/classification.h \
+	src/analysis/classify/clues.c \
+	src/analysis/classify/flat.c \
+	src/analysis/classify/imports.c \
+	src/analysis/classify/lines.c \
+	src/analysis/classify/lookup.c src/analysis/classify/lookup.h \
+	src/analysis/classify/other_clues.c \
+	src/analysis/classify/parked.c \
+	src/analysis/classify/pattern_set.c src/analysis/classify/pattern_set.h \
+	src/analysis/classify/reasons.c src/analysis/classify/reasons.h \
+	src/analysis/classify/rule.h \
+	src/analysis/classify/rule_file.c \
+	src/analysis/classify/stacks.c \
 	src/analysis/findings.h \
 	src/analysis/landing.c \
 	src/analysis/outermost.c src/analysis/outermost.h \
 	src/analysis/own_callers.c src/analysis/own_callers.h \
-	src/analysis/rules.h \
+	src/analysis/rules.c src/analysis/rules.h \
 	src/analysis/run.c src/analysis/run.h \
 	src/analysis/severity.h \
 	src/analysis/tally.c src/analysis/tally.h \
@@ -116,6 +129,7 @@ libui_a_SOURCES = \
 # Files compiled into the binary.
 
 EMBEDDED_FILES = \
+	src/rules/interpreter.rules \
 	src/source/go-standard.txt \
 	src/source/python-packages.txt \
 	src/source/python-standard-inner.txt \

@@ -3,6 +3,7 @@
 #define HOTLINE_ANALYSIS_RULES_H
 
 #include "base/error.h"
+#include "base/span.h"
 
 struct rules;
 struct rule;
@@ -13,5 +14,8 @@ void rules_free(struct rules *rules);
 
 /* The file's rules come before all that are there. The error names the file and the line. */
 bool rules_add_file(struct rules *rules, const char *path, struct error *err);
+
+/* The same for a file's text. The error has the line, and not the name. */
+bool rules_add_text(struct rules *rules, const char *name, struct span text, struct error *err);
 
 #endif

@@ -1,0 +1,103 @@
+/* Python cost that comes with no native frames under it: a function's, or a line's. */
+#include "analysis/classify/classification.h"
+#include "analysis/classify/reasons.h"
+
+static const struct rule *line_rule(const struct classification *classification, frame_id frame)
+{
+    line_id line = classification->profile->frames.items[frame].line;
+    return classification->line_rules && line != NO_ID ? classification->line_rules[line] : NULL;
+}
+
+struct placement place_python_frame(const struct classification *classification, frame_id frame)
+{
+    function_id function = classification->profile->frames.items[frame].function;
+    const struct rule *bytecode = &reasons[REASON_BYTECODE];
+    const struct rule *rule = function == NO_ID ? bytecode : classification->clues[function].rule;
+    const struct rule *by_text = line_rule(classification, frame);
+    if (by_text && by_text->strength == STRENGTH_FULL && (rule == bytecode || by_text->is_users))
+        return placement_by(by_text, function);
+    /* Had it been waiting, the stack would show the system call. */
+    if (classification->has_native_frames && !rule->is_users && rule->kind == RULE_WRAPPER &&
+        rule->bucket == BUCKET_IO_WAIT)
+        rule = bytecode;
+    return placement_by(rule, function);
+}
+
+struct division {
+    struct portion *portions;
+    size_t count;
+    double whole;
+};
+
+static void add_portion(struct division *division, struct placement placement, double amount)
+{
+    if (!(amount > 0))
+        return;
+    division->portions[division->count++] = (struct portion){ placement, amount };
+    division->whole += amount;
+}
+
+static double frame_figure(const struct profile *profile, frame_id frame, enum role role)
+{
+    metric_id metric = profile_metric_with_role(profile, role);
+    return metric == NO_ID ? 0 : figure_at(&profile->metrics.items[metric].frames, frame, 0);
+}
+
+/* Scalene says how much of a line was Python, native code and the system. */
+static void divide_by_parts(struct division *division, const struct classification *classification,
+                            frame_id frame, const struct metric *metric)
+{
+    const struct profile *profile = classification->profile;
+    function_id function = profile->frames.items[frame].function;
+    const struct rule *by_text = line_rule(classification, frame);
+    if (by_text && by_text->bucket == BUCKET_IMPORT) {
+        add_portion(division, placement_by(by_text, function), 1);
+        return;
+    }
+    bool waits = by_text && by_text->bucket == BUCKET_IO_WAIT;
+    struct placement python = placement_by(&reasons[REASON_PYTHON_PART], function);
+    struct placement native =
+        placement_by(by_text ? by_text : &reasons[REASON_NATIVE_PART], function);
+    struct placement system = waits ? native : placement_by(&reasons[REASON_SYSTEM_PART], function);
+
+    if (metric->role == ROLE_PYTHON_TIME || metric->role == ROLE_PYTHON_ALLOCATED) {
+        add_portion(division, python, 1);
+    } else if (metric->role == ROLE_NATIVE_TIME || metric->role == ROLE_SYSTEM_TIME) {
+        add_portion(division, metric->role == ROLE_NATIVE_TIME ? native : system, 1);
+    } else if (metric->unit == UNIT_BYTES || metric->role == ROLE_ALLOCATIONS) {
+        double by_python = frame_figure(profile, frame, ROLE_PYTHON_ALLOCATED);
+        add_portion(division, python, by_python);
+        add_portion(division, native, frame_figure(profile, frame, ROLE_ALLOCATED) - by_python);
+    } else {
+        add_portion(division, python, frame_figure(profile, frame, ROLE_PYTHON_TIME));
+        add_portion(division, native, frame_figure(profile, frame, ROLE_NATIVE_TIME));
+        add_portion(division, system, frame_figure(profile, frame, ROLE_SYSTEM_TIME));
+    }
+}
+
+static void divide_by_imports(struct division *division,
+                              const struct classification *classification, frame_id frame)
+{
+    const struct profile *profile = classification->profile;
+    function_id function = profile->frames.items[frame].function;
+    struct placement own = place_python_frame(classification, frame);
+    bool is_shared = classification->imported && function != NO_ID && own.bucket != BUCKET_IMPORT;
+    double imported = is_shared ? classification->imported[function] : 0;
+    enum reason reason = profile->edges.count ? REASON_IMPORT_CALLERS : REASON_IMPORT_ESTIMATE;
+    add_portion(division, own, imported > 0 ? 1 - imported : 1);
+    add_portion(division, placement_by(&reasons[reason], function), imported);
+}
+
+size_t divide_python_frame(const struct classification *classification, frame_id frame,
+                           metric_id metric, struct portion portions[MOST_PORTIONS])
+{
+    struct division division = { .portions = portions };
+    if (classification->splits_time)
+        divide_by_parts(&division, classification, frame,
+                        &classification->profile->metrics.items[metric]);
+    if (division.count == 0)
+        divide_by_imports(&division, classification, frame);
+    for (size_t i = 0; i < division.count; i++)
+        portions[i].fraction /= division.whole;
+    return division.count;
+}
