@@ -90,7 +90,15 @@ libcore_a_SOURCES = \
 	src/readers/scalene_lines.c \
 	src/readers/scalene_stacks.c \
 	src/readers/unreadable.c src/readers/unreadable.h \
-	src/record/record.h \
+	src/record/files.c src/record/files.h \
+	src/record/naming.c src/record/naming.h \
+	src/record/process.c src/record/process.h \
+	src/record/program.c src/record/program.h \
+	src/record/record.c src/record/record.h \
+	src/record/recorders.c src/record/recorders.h \
+	src/record/request.c src/record/request.h \
+	src/record/snapshot.c src/record/snapshot.h \
+	src/record/workspace.c src/record/workspace.h \
 	src/report/csv.c src/report/csv.h \
 	src/report/datum.c src/report/datum.h \
 	src/report/grid.c src/report/grid.h \
@@ -134,6 +142,12 @@ EMBEDDED_FILES = \
 	src/source/python-packages.txt \
 	src/source/python-standard-inner.txt \
 	src/source/python-standard.txt \
+	python/hotline/__init__.py \
+	python/hotline/_operations.py \
+	python/hotline/_profiles.py \
+	python/hotline/_tally.py \
+	src/record/launcher.py \
+	src/record/sampler.py \
 	sample-profiles/shop/before/scalene.json.gz \
 	sample-profiles/shop/after/scalene.json.gz
 

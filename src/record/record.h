@@ -12,7 +12,7 @@ enum { RECORD_REPEAT_LIMIT = 1000 };
 /* Zeroed members are defaults. Strings are borrowed, unless record_request_read made them. */
 struct record_request {
     ARRAY(const char *) command;
-    const char *folder;   /* to run it in; NULL for the working folder */
+    const char *folder;   /* to run it in, which needs an output; NULL for the working folder */
     const char *recorder; /* NULL for the best one installed */
     const char *output;   /* NULL for a new name in the working folder */
     bool fresh_name;      /* leave `output` alone, and take the next free name beside it */
@@ -22,8 +22,8 @@ struct record_request {
 };
 
 struct record_result {
-    /* What to open, the main one first. A run gives one profile, and one more if the program timed
-     * operations; runs follow each other. */
+    /* What to open, the main one first: what hotline.profile measured, what hotline.operation
+     * timed, and the whole program unless code was marked. Runs follow each other. */
     string_list paths;
     int exit_status;  /* of the last run, or -1 if a signal ended it or it is not known */
     int signal;       /* that ended the last run, or 0 */

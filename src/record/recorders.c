@@ -1,0 +1,423 @@
+#include "record/recorders.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "record/files.h"
+#include "record/process.h"
+#include "record/request.h"
+
+#define ADD(command, ...) add_all(command, (const char *const[]){ __VA_ARGS__, NULL })
+
+static void add_all(string_list *command, const char *const *words)
+{
+    for (; *words; words++)
+        string_list_add(command, "%s", *words);
+}
+
+static const char *interpreter(const struct job *job)
+{
+    return job->program.python.items[0];
+}
+
+/* The ways to run a command. Each frees it. */
+
+static bool run_quietly(const struct job *job, string_list *command)
+{
+    bool succeeded =
+        process_succeeds(&(struct launch){ .command = command, .log = job->workspace.log });
+    string_list_free(command);
+    return succeeded;
+}
+
+/* For a profiler that starts the program itself. */
+static bool run_wrapped(const struct job *job, string_list *command, int *status, struct error *err)
+{
+    struct launch launch = { .command = command, .environment = &job->workspace.environment };
+    pid_t pid = process_start(&launch, err);
+    if (pid > 0)
+        *status = process_supervise(pid, job->workspace.lock);
+    string_list_free(command);
+    return pid > 0;
+}
+
+static bool open_gate(int gate[2], struct error *err)
+{
+    if (pipe(gate) != 0)
+        return fail(err, 0, "cannot make a pipe: %s", strerror(errno));
+    fcntl(gate[0], F_SETFD, FD_CLOEXEC);
+    fcntl(gate[1], F_SETFD, FD_CLOEXEC);
+    return true;
+}
+
+enum start { START_AT_ONCE, START_WHEN_SAMPLER_CLOSES_INPUT };
+
+/* For a sampler that takes the program's pid as its last argument. The program stays our own
+ * child, so its output, Ctrl-C and exit status are its own; the sampler's status means nothing. */
+static bool run_attached(const struct job *job, string_list *sampler, enum start start, int *status,
+                         struct error *err)
+{
+    int gate[2];
+    pid_t sampler_pid = -1;
+    if (open_gate(gate, err)) {
+        pid_t pid = process_start(&(struct launch){ .command = &job->program.command,
+                                                    .environment = &job->workspace.environment,
+                                                    .gate = gate },
+                                  err);
+        string_list_add(sampler, "%ld", (long)pid);
+        struct launch launch = { .command = sampler,
+                                 .log = job->workspace.log,
+                                 .input = start == START_AT_ONCE ? 0 : gate[1] };
+        if (pid > 0 && (sampler_pid = process_start(&launch, err)) < 0)
+            kill(pid, SIGKILL);
+        close(gate[0]);
+        close(gate[1]);
+        if (pid > 0)
+            *status = process_supervise(pid, job->workspace.lock);
+    }
+    if (sampler_pid > 0) {
+        kill(sampler_pid, SIGINT); /* or py-spy would wait for whatever the program left running */
+        process_wait(sampler_pid);
+    }
+    string_list_free(sampler);
+    return sampler_pid > 0;
+}
+
+/* Checks that several profilers share. */
+
+static bool python_runs(const struct job *job, const char *code)
+{
+    string_list command = { 0 };
+    ADD(&command, interpreter(job), "-c", code);
+    return run_quietly(job, &command);
+}
+
+/* A virtual environment's own tools count, even when it is not activated. */
+static bool find_tool(struct job *job, const char *name)
+{
+    free(job->executable);
+    job->executable = NULL;
+    if (job->program.python.count) {
+        char *folder = path_folder(interpreter(job));
+        char *beside = xasprintf("%s/%s", folder, name);
+        job->executable = find_executable(beside);
+        free(beside);
+        free(folder);
+    }
+    if (!job->executable)
+        job->executable = find_executable(name);
+    return job->executable != NULL;
+}
+
+/* Tries a sampler on an idle interpreter, whose pid is added to the words. */
+static bool can_attach(const struct job *job, const char *const *words)
+{
+    string_list command = { 0 };
+    ADD(&command, interpreter(job), "-Ic",
+        "import os, sys; sys.exit(os.spawnv(os.P_WAIT, sys.argv[1], "
+        "sys.argv[1:] + [str(os.getpid())]))");
+    add_all(&command, words);
+    return run_quietly(job, &command);
+}
+
+#define CAN_ATTACH(job, ...) can_attach(job, (const char *const[]){ __VA_ARGS__, NULL })
+
+static bool explain_refusal(const struct job *job, const char *name, struct error *err)
+{
+    char *complaint = workspace_complaint(&job->workspace);
+    if (strstr(complaint, "ermission") || strstr(complaint, "not permitted") ||
+        strstr(complaint, "requires root"))
+        error_set(err, 0,
+                  "%s is not allowed to trace the program; run `sudo sysctl "
+                  "kernel.yama.ptrace_scope=0`, or start a container with --cap-add SYS_PTRACE",
+                  name);
+    else
+        error_set(err, 0, "%s cannot read %s (%s); upgrade it, or use --with cprofile", name,
+                  interpreter(job), complaint);
+    free(complaint);
+    return false;
+}
+
+static bool explain_missing_package(const struct job *job, const char *name, struct error *err)
+{
+    char *python = shell_quote(job->program.python.count ? interpreter(job) : "python3");
+    error_set(err, 0, "%s is not installed; run `%s -m pip install %s`", name, python, name);
+    free(python);
+    return false;
+}
+
+static void add_launcher(string_list *command, const struct job *job, const char *mode)
+{
+    static const char *const kinds[] = {
+        [TARGET_SCRIPT] = "script", [TARGET_MODULE] = "module", [TARGET_CODE] = "code"
+    };
+    ADD(command, mode, kinds[job->program.kind]);
+    add_words(command, &job->program.target);
+}
+
+/* Python 3.15's sampler. Its gecko output has the measured state of the GIL. */
+
+static bool has_sampling(struct job *job, struct error *err)
+{
+    string_list command = { 0 };
+    ADD(&command, interpreter(job), "-Ic", "import sys; sys.exit(sys.version_info < (3, 15))");
+    return run_quietly(job, &command) ||
+           fail(err, 0, "sampling needs Python 3.15 or later, which %s is not; use --with py-spy",
+                interpreter(job));
+}
+
+static bool check_sampling(struct job *job, struct error *err)
+{
+    return CAN_ATTACH(job, interpreter(job), "-I", job->workspace.sampler, "check") ||
+           explain_refusal(job, "sampling", err);
+}
+
+static bool run_sampling(const struct job *job, int *status, struct error *err)
+{
+    string_list command = { 0 };
+    ADD(&command, interpreter(job), "-I", job->workspace.sampler, job->workspace.profile);
+    return run_attached(job, &command, START_WHEN_SAMPLER_CLOSES_INPUT, status, err);
+}
+
+/* py-spy. Native frames and idle threads are what tell work from waits, and from GIL waits. */
+
+static bool has_py_spy(struct job *job, struct error *err)
+{
+    return find_tool(job, "py-spy") || explain_missing_package(job, "py-spy", err);
+}
+
+static bool may_trace_grandchildren(void)
+{
+    FILE *file = fopen("/proc/sys/kernel/yama/ptrace_scope", "r");
+    if (!file)
+        return true;
+    int scope = fgetc(file);
+    fclose(file);
+    return scope == '0' || geteuid() == 0;
+}
+
+static bool check_py_spy(struct job *job, struct error *err)
+{
+    if (job->program.python.count) {
+        job->has_native_frames = CAN_ATTACH(job, job->executable, "dump", "--native", "--pid");
+        if (!job->has_native_frames && !CAN_ATTACH(job, job->executable, "dump", "--pid"))
+            return explain_refusal(job, "py-spy", err);
+    } else { /* there is no interpreter to try it on; it refuses --native where it lacks that */
+        string_list command = { 0 };
+        ADD(&command, job->executable, "record", "--native", "--help");
+        job->has_native_frames = run_quietly(job, &command);
+    }
+    if (!may_trace_grandchildren())
+        job->warning = "child processes are left out until you run "
+                       "`sudo sysctl kernel.yama.ptrace_scope=0`";
+    return true;
+}
+
+static bool run_py_spy(const struct job *job, int *status, struct error *err)
+{
+    string_list command = { 0 };
+    ADD(&command, job->executable, "record", "--format", "speedscope", "--output",
+        job->workspace.profile, "--full-filenames", "--idle", "--threads", "--subprocesses");
+    if (job->has_native_frames)
+        ADD(&command, "--native");
+    ADD(&command, "--pid");
+    return run_attached(job, &command, START_AT_ONCE, status, err);
+}
+
+/* Scalene. It runs inside the program's interpreter, so it has to be installed there. */
+
+static bool has_scalene(struct job *job, struct error *err)
+{
+    return python_runs(job, "import importlib.util as u, sys; "
+                            "sys.exit(not u.find_spec('scalene'))") ||
+           explain_missing_package(job, "scalene", err);
+}
+
+static bool check_scalene(struct job *job, struct error *err)
+{
+    if (!python_runs(job, "import scalene.scalene_config as c; print(c.scalene_version)"))
+        return explain_refusal(job, "scalene", err);
+    char *version = workspace_complaint(&job->workspace);
+    job->has_subcommands = !span_starts_with(span_of(version), "1.");
+    free(version);
+    return true;
+}
+
+/* Scalene shows the files under one folder: that of a script kept elsewhere, or the working one. */
+static char *project_folder(const struct program *program)
+{
+    char *working = path_from_working_folder(".");
+    const char *script = program->target.items[0];
+    bool is_source = program->kind == TARGET_SCRIPT && span_ends_with(span_of(script), ".py");
+    char *path = is_source ? realpath(script, NULL) : NULL;
+    char *folder = path && !path_is_inside(path, working) ? path_folder(path) : xstrdup(working);
+    free(path);
+    free(working);
+    return folder;
+}
+
+static bool run_scalene(const struct job *job, int *status, struct error *err)
+{
+    string_list command = { 0 };
+    add_words(&command, &job->program.python);
+    if (job->has_subcommands)
+        ADD(&command, "-m", "scalene", "run");
+    else
+        ADD(&command, "-m", "scalene", "--json", "--cli");
+    if (!job->memory)
+        ADD(&command, "--cpu-only");
+    char *folder = project_folder(&job->program);
+    ADD(&command, "--outfile", job->workspace.profile, "--program-path", folder,
+        "--profile-exclude", job->workspace.folder, job->workspace.launcher, "---");
+    free(folder);
+    add_launcher(&command, job, "scalene");
+    return run_wrapped(job, &command, status, err);
+}
+
+/* cProfile. */
+
+static bool run_cprofile(const struct job *job, int *status, struct error *err)
+{
+    string_list command = { 0 };
+    add_words(&command, &job->program.python);
+    ADD(&command, job->workspace.launcher);
+    add_launcher(&command, job, "cprofile");
+    return run_wrapped(job, &command, status, err);
+}
+
+/* perf. From 3.12, Python can name its own functions to it. */
+
+static bool has_perf(struct job *job, struct error *err)
+{
+    return find_tool(job, "perf") ||
+           fail(err, 0, "perf is not installed; run `sudo apt install linux-perf`, or the like");
+}
+
+static void add_perf_record(string_list *command, const struct job *job)
+{
+    ADD(command, job->executable, "record", "--quiet", "--no-buildid", "--event", "cpu-clock",
+        "--freq", "499", "-g", "--output", job->workspace.raw, "--");
+}
+
+static bool check_perf(struct job *job, struct error *err)
+{
+    string_list command = { 0 };
+    add_perf_record(&command, job);
+    ADD(&command, "true");
+    return run_quietly(job, &command) ||
+           fail(err, 0,
+                "perf cannot record here; run `sudo sysctl kernel.perf_event_paranoid=1`, or start "
+                "a container with --cap-add PERFMON");
+}
+
+static bool run_perf(const struct job *job, int *status, struct error *err)
+{
+    string_list command = { 0 }, script = { 0 };
+    ADD(&command, "env", "PYTHONPERFSUPPORT=1");
+    add_perf_record(&command, job);
+    add_words(&command, &job->program.command);
+    if (!run_wrapped(job, &command, status, err))
+        return false;
+    ADD(&script, "sh", "-c", "exec \"$0\" script --input \"$1\" >\"$2\"", job->executable,
+        job->workspace.raw, job->workspace.profile);
+    if (!run_quietly(job, &script))
+        unlink(job->workspace.profile);
+    return true;
+}
+
+#define TOO_SHORT "the run may have been too short to sample; try --with cprofile"
+
+/* The best first. */
+static const struct profiler profilers[] = {
+    { .name = "sampling",
+      .summary = "Python's own sampler: all threads, and who holds the GIL",
+      .extension = ".gecko.json",
+      .is_default = true,
+      .needs_interpreter = true,
+      .when_empty = TOO_SHORT,
+      .is_installed = has_sampling,
+      .check = check_sampling,
+      .run = run_sampling },
+    { .name = "py-spy",
+      .summary = "samples of all threads and child processes, waits included",
+      .extension = ".speedscope.json",
+      .is_default = true,
+      .when_empty = TOO_SHORT,
+      .is_installed = has_py_spy,
+      .check = check_py_spy,
+      .run = run_py_spy },
+    { .name = "scalene",
+      .summary = "samples of your own lines",
+      .extension = ".scalene.json",
+      .is_default = true,
+      .measures_memory = true,
+      .needs_interpreter = true,
+      .when_empty = "it needs a run of about a second that ends in Python; try --with cprofile",
+      .is_installed = has_scalene,
+      .check = check_scalene,
+      .run = run_scalene },
+    { .name = "cprofile",
+      .summary = "every call; install py-spy to see lines and the GIL",
+      .extension = ".prof",
+      .is_default = true,
+      .needs_interpreter = true,
+      .when_empty = "the program did not start, or was killed outright",
+      .run = run_cprofile },
+    { .name = "perf",
+      .summary = "samples of native and kernel code while on a CPU",
+      .extension = ".perf.txt",
+      .when_empty = TOO_SHORT,
+      .is_installed = has_perf,
+      .check = check_perf,
+      .run = run_perf },
+};
+
+static bool suits(const struct profiler *profiler, struct job *job, struct error *err)
+{
+    if (job->memory && !profiler->measures_memory)
+        return fail(err, 0, "%s does not measure memory; use --with scalene", profiler->name);
+    if (profiler->needs_interpreter && job->program.python.count == 0)
+        return fail(err, 0,
+                    "%s is not Python or a Python script; name the interpreter, as in `hotline "
+                    "record -- python app.py`, or use --with py-spy or --with perf",
+                    job->program.command.items[0]);
+    return !profiler->is_installed || profiler->is_installed(job, err);
+}
+
+static bool works(const struct profiler *profiler, struct job *job, struct error *err)
+{
+    return !profiler->check || profiler->check(job, err);
+}
+
+static const struct profiler *named_profiler(const char *name, struct job *job, struct error *err)
+{
+    struct buffer names = { 0 };
+    const struct profiler *found = NULL;
+    for (size_t i = 0; i < COUNT(profilers); i++) {
+        buffer_printf(&names, "%s%s", i ? ", " : "", profilers[i].name);
+        if (span_is_ignoring_case(span_of(name), profilers[i].name))
+            found = &profilers[i];
+    }
+    if (!found)
+        error_set(err, 0, "no recorder is called '%s'; choose from %s", name, buffer_text(&names));
+    buffer_free(&names);
+    return found && suits(found, job, err) && works(found, job, err) ? found : NULL;
+}
+
+const struct profiler *choose_profiler(const char *name, struct job *job, string_list *notes,
+                                       struct error *err)
+{
+    if (name)
+        return named_profiler(name, job, err);
+    for (const struct profiler *next = profilers; next < profilers + COUNT(profilers); next++) {
+        if (!next->is_default || (job->memory && !next->measures_memory) || !suits(next, job, err))
+            continue;
+        if (works(next, job, err))
+            return next;
+        string_list_add(notes, "%s", err->message);
+    }
+    return NULL;
+}
