@@ -51,10 +51,18 @@ libcore_a_SOURCES = \
 	src/base/string_pool.c src/base/string_pool.h \
 	src/base/text.c src/base/text.h \
 	src/base/text_diff.c src/base/text_diff.h \
+	src/cli/arguments.c src/cli/arguments.h \
 	src/cli/choices.c src/cli/choices.h \
-	src/cli/commands.h \
-	src/cli/options.h \
-	src/cli/workspace.h \
+	src/cli/commands.c src/cli/commands.h \
+	src/cli/completion.c src/cli/completion.h \
+	src/cli/config.c src/cli/config.h \
+	src/cli/help.c src/cli/help.h \
+	src/cli/option_table.c src/cli/option_table.h \
+	src/cli/option_values.c src/cli/option_values.h \
+	src/cli/options.c src/cli/options.h \
+	src/cli/report_command.c \
+	src/cli/scope.c \
+	src/cli/workspace.c src/cli/workspace.h \
 	src/input/decoder.c src/input/decoder.h \
 	src/input/input.c src/input/input.h \
 	src/input/json.c src/input/json.h \
@@ -101,11 +109,19 @@ libcore_a_SOURCES = \
 	src/record/workspace.c src/record/workspace.h \
 	src/report/csv.c src/report/csv.h \
 	src/report/datum.c src/report/datum.h \
+	src/report/gate.c src/report/gate.h \
 	src/report/grid.c src/report/grid.h \
+	src/report/json_report.c \
 	src/report/json_table.c src/report/json_table.h \
 	src/report/json_writer.c src/report/json_writer.h \
+	src/report/load_table.c src/report/load_table.h \
 	src/report/markdown.c src/report/markdown.h \
+	src/report/markdown_report.c \
 	src/report/page.c src/report/page.h \
+	src/report/report.c src/report/report.h \
+	src/report/share_table.c src/report/share_table.h \
+	src/report/summary.c src/report/summary.h \
+	src/report/text_report.c \
 	src/report/text_table.c src/report/text_table.h \
 	src/source/file_text.c src/source/file_text.h \
 	src/source/finder.c src/source/finder.h \

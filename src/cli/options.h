@@ -35,7 +35,8 @@ typedef ARRAY(const char *) word_list;
 /* Text that was not given is NULL, and a gate that was not set is NAN. */
 struct options {
     enum command command;
-    bool wants_help, wants_version;
+    bool wants_help, wants_version, no_config;
+    const char *completions; /* the shell to print them for */
 
     /* What to read. In a comparison the base side comes first, and neither side is empty. */
     ARRAY(struct input_file) inputs; /* empty for the demo */
@@ -79,7 +80,7 @@ struct options {
 /* As if nothing had been given. */
 struct options default_options(void);
 
-/* Reads the configuration file and then the arguments, which must outlive the options. Free the
+/* Reads the arguments, which must outlive the options, and then the configuration file. Free the
  * options whatever the result. */
 bool options_parse(struct options *options, int argc, char **argv, struct error *err);
 void options_free(struct options *options);

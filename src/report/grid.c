@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "base/path.h"
+
 column_list shown_columns(const struct listing *listing, enum audience audience)
 {
     column_list shown = { 0 };
@@ -30,6 +32,36 @@ struct value typical_value(const struct listing *listing, const struct column *c
     for (size_t i = 0; i < grid_height(listing) && value.kind == VALUE_ABSENT; i++)
         value = column_value(column, listing->subject, grid_row(listing, i));
     return value;
+}
+
+/* A package's file from the package on, and any other file with its folder. */
+static const char *brief_path(const char *path)
+{
+    const char *name = path_base_name(path), *packages = strstr(path, "-packages");
+    if (packages && packages + strlen("-packages/") <= name &&
+        path_is_separator(packages[strlen("-packages")]))
+        return packages + strlen("-packages/");
+    if (!path_is_absolute(path) || name == path)
+        return path;
+    const char *folder = name - 1;
+    while (folder > path && !path_is_separator(folder[-1]))
+        folder--;
+    return folder > path + 1 ? folder : path;
+}
+
+char *text_for_people(struct value value, bool is_brief)
+{
+    struct buffer text = { 0 };
+    if (value.kind == VALUE_PLACE && is_brief)
+        value.text = brief_path(value.text);
+    value_print(&text, value);
+    return buffer_release(&text);
+}
+
+char *cell_text(const struct listing *listing, const struct column *column, uint32_t row)
+{
+    return text_for_people(column_value(column, listing->subject, row),
+                           column->audience == FOR_PEOPLE);
 }
 
 char *grid_note(const struct listing *listing)

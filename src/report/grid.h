@@ -16,6 +16,13 @@ uint32_t grid_row(const struct listing *listing, size_t index);
 /* The column's first value that is not absent, which tells what kind the column holds. */
 struct value typical_value(const struct listing *listing, const struct column *column);
 
+/* The value as people read it, made safe. `is_brief` keeps only the end of a long path. The caller
+ * frees it. */
+char *text_for_people(struct value value, bool is_brief);
+
+/* The same for a cell. A path that is also for programs is the row's own name, and stays whole. */
+char *cell_text(const struct listing *listing, const struct column *column, uint32_t row);
+
 /* What the rows leave out, or NULL. The caller frees it. */
 char *grid_note(const struct listing *listing);
 

@@ -104,6 +104,13 @@ void markdown_text(FILE *out, const char *text)
     free(safe);
 }
 
+void markdown_cell_text(FILE *out, const char *text)
+{
+    char *safe = text_safe(text);
+    print_prose(out, span_of(safe), true);
+    free(safe);
+}
+
 void markdown_code(FILE *out, const char *text)
 {
     char *safe = text_safe(text);
@@ -123,21 +130,16 @@ static void print_cell(FILE *out, const struct listing *listing, const struct co
                        uint32_t row)
 {
     struct value value = column_value(column, listing->subject, row);
-    struct buffer text = { 0 };
-    if (value.kind != VALUE_ABSENT)
-        value_print(&text, value);
+    char *text = cell_text(listing, column, row);
     bool is_name = value.kind == VALUE_TEXT && column->is_searched && row != FOOTER_ROW;
-    if (is_name && text_width(buffer_span(&text)) > LONGEST_CELL) {
-        buffer_truncate(&text, text_fit_start(buffer_span(&text), LONGEST_CELL).length);
-        buffer_add_text(&text, "...");
-    }
+    struct span kept = is_name ? text_fit_start(span_of(text), LONGEST_CELL) : span_of(text);
     fputc(' ', out);
     if (is_name || value.kind == VALUE_PLACE)
-        print_code_span(out, buffer_span(&text), true);
+        print_code_span(out, kept, true);
     else
-        print_prose(out, buffer_span(&text), true);
-    fputs(" |", out);
-    buffer_free(&text);
+        print_prose(out, kept, true);
+    fputs(text[kept.length] ? "… |" : " |", out);
+    free(text);
 }
 
 static column_list columns_with_text(const struct listing *listing)
@@ -157,11 +159,9 @@ static void print_titles(FILE *out, const struct listing *listing, const column_
 {
     fputs("\n|", out);
     for (size_t i = 0; i < columns->count; i++) {
-        char *title = text_safe(column_title(columns->items[i], listing->subject));
         fputc(' ', out);
-        print_prose(out, span_of(title), true);
+        markdown_cell_text(out, column_title(columns->items[i], listing->subject));
         fputs(" |", out);
-        free(title);
     }
     fputs("\n|", out);
     for (size_t i = 0; i < columns->count; i++)

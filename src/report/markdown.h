@@ -6,8 +6,9 @@
 
 #include "tables/listing.h"
 
-/* Prose, within a line. */
+/* Prose, within a line or a cell. */
 void markdown_text(FILE *out, const char *text);
+void markdown_cell_text(FILE *out, const char *text);
 
 /* A name, a path or source as a code span, outside a table. */
 void markdown_code(FILE *out, const char *text);

@@ -23,13 +23,11 @@ struct pen {
     int blanks;
 };
 
-static char *cell_text(const struct page *page, struct value value)
+static char *shown_text(const struct page *page, const struct listing *listing,
+                        const struct column *column, uint32_t row)
 {
-    struct buffer text = { 0 };
-    if (value.kind != VALUE_ABSENT)
-        value_print(&text, value);
-    char *shown = page_text(page, buffer_text(&text));
-    buffer_free(&text);
+    char *text = cell_text(listing, column, row), *shown = page_text(page, text);
+    free(text);
     return shown;
 }
 
@@ -45,7 +43,7 @@ static struct field measure_field(const struct page *page, const struct listing 
     }
     field.width = page_text_width(page, column_title(column, listing->subject));
     for (size_t i = 0; i < grid_height(listing); i++) {
-        char *text = cell_text(page, column_value(column, listing->subject, grid_row(listing, i)));
+        char *text = shown_text(page, listing, column, grid_row(listing, i));
         int width = text_width(span_of(text));
         field.width = width > field.width ? width : field.width;
         free(text);
@@ -134,8 +132,10 @@ static void print_chart(struct pen *pen, const uint8_t levels[CHART_COLUMNS])
     }
 }
 
-static void print_cell(struct pen *pen, const struct field *field, struct value value)
+static void print_cell(struct pen *pen, const struct listing *listing, const struct field *field,
+                       uint32_t row)
 {
+    struct value value = column_value(field->column, listing->subject, row);
     bool shows_bucket = value.kind == VALUE_BUCKET || value.kind == VALUE_BAR;
     enum ink ink = shows_bucket && value.bucket != NO_BUCKET ? ink_of_bucket(value.bucket)
                                                              : ink_of_tone(value.tone);
@@ -146,7 +146,7 @@ static void print_cell(struct pen *pen, const struct field *field, struct value 
         int taken = page_bar(pen_down(pen), ink, fabs(value.number), BAR_WIDTH);
         pen->blanks = field->width - taken;
     } else {
-        char *text = cell_text(pen->page, value);
+        char *text = shown_text(pen->page, listing, field->column, row);
         print_text(pen, field, ink, text);
         free(text);
     }
@@ -170,9 +170,8 @@ static void print_row(const struct page *page, const struct listing *listing,
 {
     struct pen pen = { page };
     for (size_t i = 0; i < fields->count; i++) {
-        const struct field *field = &fields->items[i];
         pen.blanks += GAP;
-        print_cell(&pen, field, column_value(field->column, listing->subject, row));
+        print_cell(&pen, listing, &fields->items[i], row);
     }
     page_end_line(page);
 }

@@ -1,0 +1,71 @@
+/* Every command and option, declared once for parsing, help, the configuration and completion. */
+#ifndef HOTLINE_CLI_OPTION_TABLE_H
+#define HOTLINE_CLI_OPTION_TABLE_H
+
+#include "cli/options.h"
+
+struct example {
+    const char *line, *meaning;
+};
+
+struct command_spec {
+    const char *name; /* NULL for the one that is not named */
+    const char *summary;
+    const char *usages[2];
+    struct example examples[4];
+};
+
+extern const struct command_spec command_specs[COMMAND_COUNT];
+
+enum option_group {
+    GROUP_RECORD,
+    GROUP_INPUT,
+    GROUP_VIEW,
+    GROUP_REPORT,
+    GROUP_GATE,
+    GROUP_SOURCE,
+    GROUP_LOOKS,
+    GROUP_OTHER,
+    GROUP_COUNT
+};
+
+extern const char *const option_group_titles[GROUP_COUNT];
+
+enum option_trait {
+    IN_CONFIG = 1 << 0,
+    REPEATS = 1 << 1,
+    IMPLIES_REPORT = 1 << 2,
+    TAKES_FILE = 1 << 3,
+    TAKES_FOLDER = 1 << 4,
+};
+
+struct option_spec {
+    const char *name;
+    const char *argument; /* its name in the help; NULL for a flag */
+    const char *help;
+    enum option_group group;
+    unsigned commands; /* a bit for each that takes it */
+    unsigned traits;
+
+    /* The error says what is wrong with the value; the caller names the option. */
+    bool (*set)(const struct option_spec *spec, struct options *options, const char *value,
+                struct error *err);
+    size_t offset;                         /* of what it sets, in struct options */
+    double limit;                          /* the most that a number may be */
+    void (*list_values)(word_list *words); /* to offer, or NULL */
+    enum report_form form;
+    char letter;
+};
+
+/* By group, and ended by a NULL name. */
+extern const struct option_spec option_specs[];
+
+static inline bool command_takes(enum command command, const struct option_spec *spec)
+{
+    return spec->commands & 1U << command;
+}
+
+/* Empty for an option that takes any text. Free the items. */
+word_list option_values(const struct option_spec *spec);
+
+#endif

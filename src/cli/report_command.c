@@ -1,0 +1,176 @@
+/* `hotline report`: checks all that was asked for, and only then prints. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/choices.h"
+#include "cli/commands.h"
+#include "cli/workspace.h"
+#include "report/csv.h"
+#include "report/report.h"
+#include "tables/run_tables.h"
+
+typedef ARRAY(const struct analysis *) analysis_list;
+
+static bool analyse_runs(const struct workspace *workspace, analysis_list *analyses,
+                         struct error *err)
+{
+    for (size_t i = 0; i < workspace->runs.count; i++) {
+        struct scope scope;
+        if (!choose_scope(workspace->options, workspace->runs.items[i], &scope, err))
+            return false;
+        const struct analysis *analysis = analysis_new(workspace->runs.items[i], scope);
+        ARRAY_PUSH(*analyses, analysis);
+        scope_free(&scope);
+    }
+    return true;
+}
+
+static bool has_rows(const struct report *report, const struct table *table)
+{
+    for (size_t i = 0; i < report->count; i++)
+        if (!table_is_empty(table, report->analyses[i]))
+            return true;
+    return false;
+}
+
+/* Having no leaks is a finding, and gives a table without rows. */
+static bool was_measured(const struct report *report, const struct table *table)
+{
+    for (size_t i = 0; table == &leaks_table && i < report->count; i++)
+        if (looked_for_leaks(report->analyses[i]))
+            return true;
+    return has_rows(report, table);
+}
+
+/* Functions and the VM's function counters share a name; a profile has only one of them. */
+static const struct table *find_csv_table(const struct report *report, const char *name,
+                                          struct error *err)
+{
+    word_list names = { 0 };
+    const struct table *table;
+    for (size_t i = 0; (table = report_table(i)); i++) {
+        if (!was_measured(report, table))
+            continue;
+        if (strcmp(table->name, name) == 0)
+            break;
+        add_choice(&names, table->name);
+    }
+    if (!table) {
+        char *list = list_choices(&names);
+        error_set(err, 0, "%s: it has no table of %s%s%s", report->analyses[0]->run->name, name,
+                  names.count ? "; choose " : "", list);
+        free(list);
+    }
+    free(names.items);
+    return table;
+}
+
+static bool can_sort(const struct table *table, const struct analysis *analysis, const char *name,
+                     word_list *keys)
+{
+    if (table_is_empty(table, analysis))
+        return false;
+    for (size_t i = 0; i < table->column_count; i++)
+        if (column_is_shown(&table->columns[i], analysis, FOR_PROGRAMS))
+            add_choice(keys, table->columns[i].key);
+    return table_find_column(table, analysis, name) != NULL;
+}
+
+/* `only` is NULL when the report has every table. */
+static bool check_sort(const struct report *report, const struct table *only, struct error *err)
+{
+    word_list keys = { 0 };
+    bool is_known = !report->sort;
+    const struct table *table;
+    for (size_t i = 0; !is_known && (table = report_table(i)); i++)
+        for (size_t run = 0; run < report->count && (!only || table == only); run++)
+            is_known |= can_sort(table, report->analyses[run], report->sort, &keys);
+    is_known = is_known || keys.count == 0 || fail_choice(err, "column", report->sort, &keys);
+    free(keys.items);
+    return is_known;
+}
+
+static void print_csv_report(const struct report *report, const struct table *table)
+{
+    struct csv_part *parts = xcalloc(report->count, sizeof *parts);
+    for (size_t i = 0; i < report->count; i++) {
+        const struct analysis *analysis = report->analyses[i];
+        parts[i] = (struct csv_part){ analysis->run->name, analysis->metric->unit,
+                                      report_rows(report, table, analysis) };
+    }
+    print_csv(stdout, parts, report->count);
+    for (size_t i = 0; i < report->count; i++)
+        listing_free(&parts[i].listing);
+    free(parts);
+}
+
+static bool print_report(const struct options *options, const struct report *report,
+                         struct error *err)
+{
+    const struct table *csv_table = NULL;
+    if (options->form == FORM_CSV && !(csv_table = find_csv_table(report, options->csv_table, err)))
+        return false;
+    if (!check_sort(report, csv_table, err))
+        return false;
+
+    struct page page = page_for(stdout, options->ascii);
+    if (csv_table)
+        print_csv_report(report, csv_table);
+    else if (options->form == FORM_JSON)
+        print_json_report(stdout, report);
+    else if (options->form == FORM_MARKDOWN)
+        print_markdown_report(stdout, report);
+    else
+        print_text_report(&page, report);
+    if (report->filter && regex_gave_up(report->filter))
+        return fail(err, 0, "--filter: the pattern is too slow, and rows are missing; simplify it");
+    return true;
+}
+
+static enum status judge_and_print(const struct options *options, const analysis_list *analyses,
+                                   struct regex *filter, struct error *err)
+{
+    struct findings *findings = findings_new(analyses->items, analyses->count);
+    struct gate gate = { options->python_cpu_limit, options->fail_if_leak };
+    struct report report = {
+        .analyses = analyses->items,
+        .count = analyses->count,
+        .findings = findings,
+        .gate = gate.forbids_leaks || !isnan(gate.limit) ? &gate : NULL,
+        .top = options->top,
+        .sort = options->sort,
+        .filter = filter,
+        .focus = options->focus,
+        .thresholds = options->thresholds,
+    };
+    enum status status = STATUS_BAD_INPUT;
+    if (gate_judge(&gate, analyses->items, analyses->count, findings, err) &&
+        print_report(options, &report, err)) {
+        for (size_t i = 0; i < gate.reasons.count; i++)
+            tell_user("gate failed: %s", gate.reasons.items[i]);
+        status = gate.reasons.count ? STATUS_GATE_FAILED : STATUS_DONE;
+    }
+    string_list_free(&gate.reasons);
+    findings_free(findings);
+    return status;
+}
+
+enum status run_report(const struct options *options, struct error *err)
+{
+    struct regex *filter = NULL;
+    if (options->filter && !(filter = regex_new(span_of(options->filter), REGEX_TYPED, err)))
+        return STATUS_BAD_INPUT;
+
+    enum status status = STATUS_BAD_INPUT;
+    analysis_list analyses = { 0 };
+    struct workspace *workspace = workspace_load(options, (struct progress){ 0 }, err);
+    if (workspace && analyse_runs(workspace, &analyses, err))
+        status = judge_and_print(options, &analyses, filter, err);
+
+    for (size_t i = 0; i < analyses.count; i++)
+        analysis_free((struct analysis *)analyses.items[i]);
+    free(analyses.items);
+    workspace_free(workspace);
+    regex_free(filter);
+    return status;
+}

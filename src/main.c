@@ -1,0 +1,89 @@
+/* Reads the command line, runs the command, and turns the outcome into an exit status. */
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/completion.h"
+#include "cli/help.h"
+#include "ui/explorer.h"
+
+static enum status show_profiles(const struct options *options, struct error *err)
+{
+    if (!options->wants_report && isatty(STDOUT_FILENO)) {
+        /* What is said on the way out then waits until the screen is restored. */
+        static char held_messages[BUFSIZ];
+        setvbuf(stderr, held_messages, _IOFBF, sizeof held_messages);
+        return explore(options, err);
+    }
+    if (options->watch) {
+        error_set(err, 0, "--watch needs the explorer, so a terminal and no report");
+        return STATUS_BAD_INPUT;
+    }
+    return options->command == COMMAND_DIFF ? run_diff(options, err) : run_report(options, err);
+}
+
+static enum status record_and_show(const struct options *options, struct error *err)
+{
+    return run_record(options, err);
+}
+
+static enum status run_command(const struct options *options, struct error *err)
+{
+    if (options->wants_help)
+        print_help(stdout, options->command);
+    else if (options->wants_version)
+        puts("hotline " PACKAGE_VERSION);
+    else if (options->completions)
+        print_completions(stdout, options->completions);
+    else if (options->command == COMMAND_MERGE)
+        return run_merge(options, err);
+    else if (options->command == COMMAND_RECORD)
+        return record_and_show(options, err);
+    else
+        return show_profiles(options, err);
+    return STATUS_DONE;
+}
+
+static void do_nothing(int signal)
+{
+    (void)signal;
+}
+
+/* A write then fails instead of killing us. Unlike SIG_IGN, a handler is not passed on to the
+ * programs that we run. */
+static void survive_failed_writes(void)
+{
+    struct sigaction action = { .sa_handler = do_nothing };
+    sigaction(SIGPIPE, &action, NULL);
+    sigaction(SIGXFSZ, &action, NULL);
+}
+
+static bool finish_output(struct error *err)
+{
+    if (fflush(stdout) != 0)
+        return fail(err, 0, "cannot write to standard output: %s", strerror(errno));
+    return !ferror(stdout) ||
+           fail(err, 0, "cannot write to standard output: it is full, or was closed");
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_CTYPE, ""); /* and no more: numbers keep their decimal point */
+    survive_failed_writes();
+
+    struct options options;
+    struct error err = { 0 };
+    enum status status = STATUS_BAD_INPUT;
+    if (options_parse(&options, argc, argv, &err))
+        status = run_command(&options, &err);
+    if (status != STATUS_BAD_INPUT && !finish_output(&err))
+        status = STATUS_BAD_INPUT;
+    if (status == STATUS_BAD_INPUT)
+        tell_user("%s", err.message);
+    options_free(&options);
+    return (int)status;
+}
