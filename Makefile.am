@@ -30,6 +30,7 @@ libcore_a_SOURCES = \
 	src/analysis/classify/stacks.c \
 	src/analysis/findings.h \
 	src/analysis/landing.c \
+	src/analysis/operations.c src/analysis/operations.h \
 	src/analysis/outermost.c src/analysis/outermost.h \
 	src/analysis/own_callers.c src/analysis/own_callers.h \
 	src/analysis/rules.c src/analysis/rules.h \
@@ -81,11 +82,21 @@ libcore_a_SOURCES = \
 	src/readers/collapsed/collapsed.c \
 	src/readers/collapsed/stacks.c src/readers/collapsed/stacks.h \
 	src/readers/collapsed/syntax.c src/readers/collapsed/syntax.h \
+	src/readers/csv.c src/readers/csv.h \
+	src/readers/line_profiler.c \
+	src/readers/line_timings.c src/readers/line_timings.h \
 	src/readers/load.c src/readers/load.h \
 	src/readers/log_lines.c src/readers/log_lines.h \
+	src/readers/lprof.c \
 	src/readers/marshal.c src/readers/marshal.h \
+	src/readers/memray_csv.c \
 	src/readers/note.c src/readers/note.h \
+	src/readers/op_jsonl.c \
+	src/readers/op_records.c \
+	src/readers/op_report.c \
+	src/readers/operation_records.c src/readers/operation_records.h \
 	src/readers/period.c src/readers/period.h \
+	src/readers/pickle.c src/readers/pickle.h \
 	src/readers/pstats.c \
 	src/readers/pstats_entry.c src/readers/pstats_entry.h \
 	src/readers/pstats_lines.c src/readers/pstats_lines.h \
@@ -97,7 +108,9 @@ libcore_a_SOURCES = \
 	src/readers/scalene_functions.c \
 	src/readers/scalene_lines.c \
 	src/readers/scalene_stacks.c \
+	src/readers/spelt_number.c src/readers/spelt_number.h \
 	src/readers/unreadable.c src/readers/unreadable.h \
+	src/readers/vm_report.c \
 	src/record/files.c src/record/files.h \
 	src/record/naming.c src/record/naming.h \
 	src/record/process.c src/record/process.h \
@@ -134,6 +147,7 @@ libcore_a_SOURCES = \
 	src/source/sources.c src/source/sources.h \
 	src/source/tails.c src/source/tails.h \
 	src/tables/cost_columns.c src/tables/cost_columns.h \
+	src/tables/counter_tables.c \
 	src/tables/family_table.c \
 	src/tables/file_table.c \
 	src/tables/function_table.c \
@@ -141,10 +155,13 @@ libcore_a_SOURCES = \
 	src/tables/leak_table.c \
 	src/tables/line_table.c \
 	src/tables/listing.c src/tables/listing.h \
+	src/tables/operation_table.c \
 	src/tables/run_tables.h \
 	src/tables/table.c src/tables/table.h \
 	src/tables/thread_table.c \
 	src/tables/value.c src/tables/value.h \
+	src/writers/pstats_rows.c src/writers/pstats_rows.h \
+	src/writers/pstats_writer.c \
 	src/writers/writer.h
 
 libui_a_SOURCES = \

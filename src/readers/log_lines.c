@@ -11,6 +11,15 @@ bool next_line_with(struct span *rest, const char *mark, struct span *line)
     return span_next_line(rest, line);
 }
 
+bool next_log_line(struct input *in, struct span *line, bool *lacks_end)
+{
+    uint64_t start = input_offset(in);
+    if (!input_next_line(in, line))
+        return false;
+    *lacks_end = input_offset(in) - start == line->length;
+    return true;
+}
+
 bool text_after(struct span line, const char *mark, struct span *text)
 {
     size_t at = span_find(line, mark);

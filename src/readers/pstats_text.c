@@ -125,8 +125,8 @@ static void describe_log(const struct log *log)
 
 static bool read_lines(struct input *in, struct log *log, struct error *err)
 {
-    uint64_t start = input_offset(in);
-    for (struct span line; input_next_line(in, &line); start = input_offset(in)) {
+    bool lacks_end;
+    for (struct span line; next_log_line(in, &line, &lacks_end);) {
         struct pstats_row row;
         if (log->report.in_table && pstats_parse_row(line, &row)) {
             if (!add_row(log, row))
@@ -135,8 +135,7 @@ static bool read_lines(struct input *in, struct log *log, struct error *err)
                             "the times; print the table again");
             continue;
         }
-        bool lacks_line_end = input_offset(in) - start == line.length;
-        if (lacks_line_end && log->report.in_table && !log->report.interruptions &&
+        if (lacks_end && log->report.in_table && !log->report.interruptions &&
             lacks_rows(&log->report))
             return fail(err, input_line_number(in), "the table is cut short; print it again");
         read_other_line(log, line);
