@@ -61,6 +61,7 @@ libcore_a_SOURCES = \
 	src/cli/option_table.c src/cli/option_table.h \
 	src/cli/option_values.c src/cli/option_values.h \
 	src/cli/options.c src/cli/options.h \
+	src/cli/record_command.c src/cli/record_command.h \
 	src/cli/report_command.c \
 	src/cli/scope.c \
 	src/cli/workspace.c src/cli/workspace.h \
@@ -176,6 +177,7 @@ EMBEDDED_FILES = \
 	src/source/python-standard-inner.txt \
 	src/source/python-standard.txt \
 	python/hotline/__init__.py \
+	python/hotline/_meter.py \
 	python/hotline/_operations.py \
 	python/hotline/_profiles.py \
 	python/hotline/_tally.py \
@@ -195,9 +197,12 @@ embedded.c: $(EMBEDDED_FILES) build-aux/hotline-embed Makefile
 
 C_TESTS = \
 	tests/unit/merge_test \
+	tests/unit/record_test \
 	tests/unit/text_diff_test
 
-PYTHON_TESTS =
+PYTHON_TESTS = \
+	tests/cli/python_module_test.py \
+	tests/cli/record_test.py
 
 libsupport_a_SOURCES = \
 	tests/support/testing.c tests/support/testing.h

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import atexit
-import cProfile
 import functools
 import inspect
 import os
 import sys
 import threading
 import warnings
+from types import FrameType
 from typing import Any, AsyncGenerator, Callable, Generator, TypeVar, cast, overload
 
+from ._meter import Meter, block_at
 from ._tally import Tally
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,15 +27,17 @@ class _Switch:
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.depth = 0
-        self.running: tuple[Tally, cProfile.Profile] | None = None
+        self.running: tuple[Tally, Meter] | None = None
 
-    def enter(self, output: str | None, rows: int) -> None:
+    def enter(self, output: str | None, rows: int, frame: FrameType) -> None:
         with self.lock:
             self.depth += 1
-            if self.depth == 1 and _make_way():
-                tally = _tally_for(output, rows)
-                self.running = tally, tally.borrow_profiler()
-                self.running[1].enable()
+            if self.depth > 1 or not _make_way():
+                return
+            tally = _tally_for(output, rows)
+            meter = tally.borrow_meter(block_at(frame))
+            self.running = tally, meter
+        meter.start()
 
     def leave(self) -> None:
         with self.lock:
@@ -44,9 +47,9 @@ class _Switch:
 
     def stop(self) -> None:
         if self.running:
-            (tally, profiler), self.running = self.running, None
-            profiler.disable()
-            tally.return_profiler(profiler)
+            (tally, meter), self.running = self.running, None
+            meter.stop()
+            tally.return_meter(meter)
 
 
 class _SwitchForEachThread(_Switch, threading.local):
@@ -92,7 +95,7 @@ def _finish() -> None:
 def _forget_parent() -> None:
     global _switch
     if _switch.running:
-        _switch.running[1].disable()
+        _switch.running[1].stop()
     _switch = _new_switch()
     _tallies.clear()
 
@@ -112,7 +115,7 @@ class Profile:
         self._rows = rows
 
     def __enter__(self) -> None:
-        _switch.enter(self._output, self._rows)
+        _switch.enter(self._output, self._rows, sys._getframe(1))
 
     def __exit__(self, *exception: object) -> None:
         _switch.leave()

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import cProfile
 import marshal
 import os
 import pstats
 import sys
 import threading
 import time
-from typing import Any, Dict, Tuple
 
-Key = Tuple[str, int, str]  # file, line and name
-Stats = Dict[Key, Any]  # four figures, then the same four for each caller
-
-OWN_FOLDER = os.path.dirname(__file__)
+from ._meter import Key, Meter, Stats
 
 # A file is kept up to date after each call, until that costs more than this.
 SAVING_ALLOWANCE_SECONDS = 0.1
@@ -29,18 +24,19 @@ class Tally:
         self.rows = rows
         self.recording = os.environ.get("HOTLINE_RECORDING")
         self.lock = threading.RLock()
-        self.idle: list[cProfile.Profile] = []
+        self.idle: dict[Key | None, list[Meter]] = {}
         self.stats: Stats = {}
         self.started = time.monotonic()
         self.saving_seconds = 0.0
 
-    def borrow_profiler(self) -> cProfile.Profile:
+    def borrow_meter(self, block: Key | None) -> Meter:
         with self.lock:
-            return self.idle.pop() if self.idle else cProfile.Profile()
+            idle = self.idle.get(block)
+            return idle.pop() if idle else Meter(block)
 
-    def return_profiler(self, profiler: cProfile.Profile) -> None:
+    def return_meter(self, meter: Meter) -> None:
         with self.lock:
-            self.idle.append(profiler)
+            self.idle.setdefault(meter.block, []).append(meter)
             now = time.monotonic()
             allowance = SAVING_ALLOWANCE_SECONDS + SAVING_SHARE * (now - self.started)
             if (self.output or self.recording) and self.saving_seconds < allowance:
@@ -50,9 +46,8 @@ class Tally:
     def save(self) -> None:
         news: Stats = {}
         while self.idle:
-            profiler = self.idle.pop()
-            profiler.snapshot_stats()
-            _add(news, _without_bookkeeping(profiler.stats))
+            for meter in self.idle.popitem()[1]:
+                _add(news, meter.read())
         if not news:
             return
         _add(self.stats, news)
@@ -83,37 +78,6 @@ def _path_for_this_process(path: str) -> str:
         return path
     stem, extension = os.path.splitext(path)
     return f"{stem}.{os.getpid()}{extension}"
-
-
-def _is_own(key: Key) -> bool:
-    return os.path.dirname(key[0]) == OWN_FOLDER
-
-
-def _without_bookkeeping(stats: Stats) -> Stats:
-    """Leave out switching the profiler on and off. Marks inside marks stay, under one name."""
-    unwanted = {
-        key
-        for key, entry in stats.items()
-        if not entry[4] and (_is_own(key) or "_thread.RLock" in key[2])
-    }
-    while True:
-        called_only_by_them = {
-            key
-            for key, entry in stats.items()
-            if key not in unwanted and entry[4] and unwanted.issuperset(entry[4])
-        }
-        if not called_only_by_them:
-            break
-        unwanted |= called_only_by_them
-
-    def renamed(key: Key) -> Key:
-        return ("<hotline>", key[1], key[2]) if _is_own(key) else key
-
-    return {
-        renamed(key): (*figures, {renamed(by): callers[by] for by in callers.keys() - unwanted})
-        for key, (*figures, callers) in stats.items()
-        if key not in unwanted
-    }
 
 
 def _add(total: Stats, more: Stats) -> None:

@@ -1,0 +1,427 @@
+"""hotline record, with the real profilers. Those that are not on PATH are skipped."""
+
+import json
+import os
+import pstats
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import textwrap
+import unittest
+
+from harness import HOTLINE, HotlineTest
+
+WORK = """
+    import sys, time
+
+    def spin(seconds):
+        end = time.process_time() + seconds
+        while time.process_time() < end:
+            sum(range(1000))
+"""
+
+
+def python_where(code):
+    """The first python3 on PATH in which the code runs, or None."""
+    for folder in os.get_exec_path():
+        python = shutil.which("python3", path=folder)
+        if python and not subprocess.run([python, "-c", code], capture_output=True).returncode:
+            return python
+    return None
+
+
+class RecordTest(HotlineTest):
+    python = sys.executable
+    recorder = "cprofile"
+    seconds = 0.01  # of work that the recorder is sure to see
+
+    def setUp(self):
+        super().setUp()
+        self.temporary = self.folder / "temporary"
+        self.temporary.mkdir()
+        self.environment.update(TMPDIR=str(self.temporary), PYTHONDONTWRITEBYTECODE="1")
+
+    def script(self, body="", name="app.py", head=""):
+        body = f"spin({self.seconds})\n{textwrap.dedent(body)}"
+        return self.write(name, head + textwrap.dedent(WORK) + body)
+
+    def make_venv(self, name):
+        subprocess.run([self.python, "-m", "venv", "--without-pip", self.folder / name], check=True)
+
+    def words(self, command, options):
+        recorder = ["--with", self.recorder] if self.recorder else []
+        return ["record", "--json", "--top", "1000", *recorder, *options, "--", *command]
+
+    def record(self, *command, options=(), **keywords):
+        """Return the process, with the program's output apart from the report's `sources`."""
+        done = self.hotline(*self.words(command or [self.python, "app.py"], options), **keywords)
+        return self.split_report(done) if done.returncode == 0 else done
+
+    def split_report(self, done):
+        start = done.stdout.rindex("{", 0, done.stdout.index('"schema"'))
+        done.stdout, done.sources = done.stdout[:start], json.loads(done.stdout[start:])["sources"]
+        return done
+
+    def record_until(self, stop):
+        """Call stop(pid of hotline) once the program has done its work."""
+        self.script("print('ready', flush=True)\ntime.sleep(60)")
+        with subprocess.Popen(
+            [HOTLINE, *self.words([self.python, "app.py"], [])],
+            cwd=self.folder,
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process:
+            self.assertEqual(process.stdout.readline(), "ready\n")
+            stop(process.pid)
+            streams = process.communicate(timeout=50)
+        self.assertEqual(process.returncode, 0, streams[1])
+        return self.split_report(subprocess.CompletedProcess([], 0, *streams))
+
+    def names(self, source):
+        return {function["name"] for function in source["functions"]}
+
+    def assert_saw_work(self, done):
+        self.assertIn("spin", self.names(done.sources[0]))
+
+    def files(self):
+        return sorted(path.name for path in self.folder.iterdir() if path != self.temporary)
+
+
+class EveryRecorder:
+    def test_the_program_keeps_its_streams_arguments_and_status(self):
+        self.script("""
+            print(sys.argv[1:], sys.stdin.read())
+            print("to stderr", file=sys.stderr)
+            sys.exit(3)
+        """)
+        arguments = ["two words", "-o", "--help", "b.py", ""]
+        done = self.record(self.python, "app.py", *arguments, stdin=b"typed")
+        self.assertEqual(done.stdout, f"{arguments} typed\n")
+        self.assertIn("to stderr\n", done.stderr)
+        self.assertIn(f"recording with {self.recorder}", done.stderr)
+        self.assertIn("exited with status 3", done.stderr)
+        self.assert_saw_work(done)
+        self.assertEqual(list(self.temporary.glob("hotline-*")), [])
+
+    def test_a_module_is_recorded_with_a_snapshot_of_only_its_own_source(self):
+        self.write("shop/__init__.py", "")
+        main = self.script("import json\nsys.exit()", name="shop/__main__.py")
+        done = self.record(self.python, "-m", "shop", options=["-o", "out"])
+        self.assertIn("exited with status 0", done.stderr)
+        self.assert_saw_work(done)
+        snapshot = self.folder / "out.source"
+        copy = snapshot / main.relative_to("/")
+        self.assertEqual(copy.read_text(), main.read_text())
+        self.assertEqual({path.parent for path in snapshot.rglob("*.py")}, {copy.parent})
+
+    def test_an_exception_still_gives_a_profile(self):
+        self.script("raise KeyError('lost')")
+        done = self.record()
+        self.assertIn("KeyError: 'lost'", done.stderr)
+        self.assertNotIn("launcher", done.stderr)
+        self.assertIn("exited with status 1", done.stderr)
+        self.assert_saw_work(done)
+
+    def test_ctrl_c_still_gives_a_profile(self):
+        self.assert_saw_work(self.record_until(lambda pid: os.killpg(pid, signal.SIGINT)))
+
+    def test_sigterm_is_passed_on_and_still_gives_a_profile(self):
+        self.assert_saw_work(self.record_until(lambda pid: os.kill(pid, signal.SIGTERM)))
+
+
+class SurvivesCrashes:
+    def test_a_crash_in_native_code_still_gives_a_profile(self):
+        self.script("""
+            import ctypes, resource
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            ctypes.string_at(0)
+        """)
+        done = self.record()
+        self.assertIn(f"ended by signal {signal.SIGSEGV:d}", done.stderr)
+        self.assert_saw_work(done)
+
+
+class CProfile(EveryRecorder, SurvivesCrashes, RecordTest):
+    def test_the_program_sees_what_python_would_show_it(self):
+        body = "print(__name__, sys.argv, sys.path[0], sys.flags.optimize, sys.warnoptions)"
+        code = self.script(body).read_text()
+        self.script(body, name="tool/__main__.py")
+        for command in (
+            ["app.py", "-m", "x"],
+            ["-OW", "ignore", "-X", "utf8", "--", "app.py"],
+            ["-Om", "app", "-c"],
+            ["-mtool"],
+            ["-c", code, "one"],
+            ["-", "one"],
+        ):
+            with self.subTest(command[0]):
+                alone = subprocess.run(
+                    [self.python, *command],
+                    cwd=self.folder,
+                    env=self.environment,
+                    input=code,
+                    capture_output=True,
+                    text=True,
+                    check=True,
+                )
+                done = self.record(self.python, *command, stdin=code.encode())
+                self.assertEqual(done.stdout, alone.stdout)
+                self.assert_saw_work(done)
+
+    def test_a_folder_runs_its_main(self):
+        self.script(name="tool/__main__.py")
+        self.assert_saw_work(self.record(self.python, "tool/"))
+        self.assertIn("tool.prof", self.files())
+
+    def test_the_launcher_is_not_in_the_profile(self):
+        self.script()
+        self.record()
+        files = {key[0] for key in pstats.Stats(str(self.folder / "app.prof")).stats}
+        self.assertEqual([file for file in files if "launcher" in file], [])
+
+    def test_a_console_script_runs_in_its_virtual_environment(self):
+        self.make_venv("a v")
+        head = f"#!/bin/sh\n'''exec' \"{self.folder}/a v/bin/python\" \"$0\" \"$@\"\n' '''\n"
+        self.script("print(sys.prefix)", name="a v/bin/tool", head=head).chmod(0o755)
+        done = self.record("tool", PATH=f"{self.folder}/a v/bin:{os.environ['PATH']}")
+        self.assertEqual(done.stdout, f"{self.folder}/a v\n")
+        self.assert_saw_work(done)
+
+    def test_objects_of_main_can_be_pickled_for_other_processes(self):
+        self.script("""
+            import multiprocessing
+            if __name__ == "__main__":
+                for method in ("fork", "spawn"):
+                    with multiprocessing.get_context(method).Pool(1) as pool:
+                        print(pool.map(spin, [0]))
+        """)
+        done = self.record()
+        self.assertEqual(done.stdout, "[None]\n[None]\n")
+        self.assert_saw_work(done)
+
+    def test_an_immediate_exit_still_gives_a_profile(self):
+        self.script("import os\nos._exit(7)")
+        done = self.record()
+        self.assertIn("exited with status 7", done.stderr)
+        self.assert_saw_work(done)
+
+    def test_earlier_recordings_are_left_alone(self):
+        self.script()
+        earlier = self.write("app.prof", "earlier")
+        self.record()
+        self.record()
+        self.assertEqual(earlier.read_text(), "earlier")
+        self.assertEqual(
+            self.files(),
+            ["app-2.prof", "app-2.prof.source", "app-3.prof", "app-3.prof.source"]
+            + ["app.prof", "app.py"],
+        )
+
+    def test_a_named_output_is_replaced_only_by_a_whole_profile(self):
+        output = self.write("out.prof", "earlier")
+        for broken in ("syntax error", "import os\nos.kill(os.getpid(), 9)"):
+            self.script(broken)
+            done = self.record(options=["-o", output], status=2)
+            self.assertIn("recorded nothing", done.stderr)
+        self.record(self.python, "-m", "no_such_module", options=["-o", output], status=2)
+        self.assertEqual(output.read_text(), "earlier")
+        self.assertEqual(self.files(), ["app.py", "out.prof"])
+
+        for name in ("app.py", "other.py"):
+            self.script(name=name)
+            self.assert_saw_work(self.record(self.python, name, options=["-o", output]))
+        copies = (self.folder / "out.prof.source").rglob("*.py")
+        self.assertEqual([copy.name for copy in copies], ["other.py"])
+
+    def test_a_place_that_cannot_take_the_profile_is_refused_before_the_run(self):
+        self.script("open('ran', 'w')")
+        self.write("mine.source/notes", "precious")
+        for output, cause in (
+            ("absent/out", "cannot save in absent"),
+            ("temporary", "not a regular file"),
+            ("mine", "mine.source was not made by hotline"),
+        ):
+            self.assertIn(cause, self.record(options=["-o", output], status=2).stderr)
+        self.assertEqual(self.files(), ["app.py", "mine.source"])
+
+    def test_repeated_runs_are_numbered_for_diff(self):
+        self.script("print('ran')")
+        done = self.record(options=["--repeat", "2", "-o", "old.prof"])
+        self.assertEqual(done.stdout, "ran\nran\n")
+        self.assertIn("hotline diff old-1.prof old-2.prof --vs", done.stderr)
+        self.assertEqual(len(done.sources), 2)
+
+
+class Choice(RecordTest):
+    recorder = None
+
+    def setUp(self):
+        super().setUp()
+        self.script()
+        self.make_venv("env")
+        self.python = "env/bin/python"
+        self.environment["PATH"] = str(self.folder / "env" / "bin")
+
+    def refusal(self, *command, options=()):
+        return self.record(*command, options=options, status=2).stderr
+
+    @unittest.skipIf(sys.version_info >= (3, 15), "this Python has a sampler of its own")
+    def test_a_profiler_that_is_refused_gives_way_to_the_next(self):
+        refused = "#!/bin/sh\necho 'Permission Denied: Try running again' >&2\nexit 1\n"
+        self.write("env/bin/py-spy", refused).chmod(0o755)
+        done = self.record()
+        self.assertIn("sysctl kernel.yama.ptrace_scope=0", done.stderr)
+        self.assertIn("recording with cprofile", done.stderr)
+        self.assert_saw_work(done)
+        self.assertIn("ptrace_scope=0", self.refusal(options=["--with", "py-spy"]))
+
+    def test_a_good_file_counts_whatever_the_status_of_py_spy(self):
+        self.write(
+            "env/bin/py-spy",
+            "#!/bin/sh\ntrap '' INT\n[ $1 = dump ] && exit 0\n"
+            "echo 'spin (app.py:7) 50' >\"$5\"\n: >written\nexit 1\n",
+        ).chmod(0o755)
+        self.script("import os\nwhile not os.path.exists('written'): time.sleep(0.01)")
+        self.assert_saw_work(self.record(options=["--with", "py-spy"]))
+
+    def test_a_missing_profiler_gets_the_command_that_installs_it(self):
+        for options, remedy in (
+            (["--with", "py-spy"], "env/bin/python -m pip install py-spy"),
+            (["--memory"], "env/bin/python -m pip install scalene"),
+            (["--with", "perf"], "apt install linux-perf"),
+            (["--with", "cprofile", "--memory"], "does not measure memory"),
+            (["--with", "gprof"], "py-spy"),
+        ):
+            self.assertIn(remedy, self.refusal(options=options))
+
+    def test_a_command_that_cannot_be_recorded_is_explained(self):
+        self.assertIn("absent: command not found", self.refusal("absent"))
+        self.assertIn("absent.py: no such script", self.refusal(self.python, "absent.py"))
+        self.assertIn("nothing to run", self.refusal(self.python, "-u"))
+        self.assertIn("name the interpreter", self.refusal("/bin/sh", "-c", "true"))
+
+
+class Marks(RecordTest):
+    MARKED = """
+        import hotline
+
+        @hotline.profile
+        def marked():
+            return sum(range(10))
+
+        for _ in range(3):
+            with hotline.operation("step"):
+                marked()
+    """
+
+    def calls(self, source):
+        return {function["name"]: function["calls"] for function in source["functions"]}
+
+    def test_what_the_module_wrote_is_what_opens(self):
+        self.script(self.MARKED)
+        for flags in ([], ["-I"]):
+            marked, timed = self.record(self.python, *flags, "app.py").sources
+            self.assertEqual(self.calls(marked)["marked"], 3)
+            self.assertNotIn("spin", self.names(marked))
+            self.assertEqual([(row["name"], row["count"]) for row in timed["operations"]],
+                             [("step", 3)])
+
+    def test_marked_code_takes_the_named_output(self):
+        self.script(self.MARKED)
+        self.record(options=["-o", "out.prof"])
+        self.assertEqual(self.calls(self.source("out.prof"))["marked"], 3)
+        self.assertIn("out.operations.jsonl", self.files())
+
+    def test_operations_alone_open_with_the_whole_profile(self):
+        self.script("import hotline\nwith hotline.operation('step'): pass")
+        timed, whole = self.record().sources
+        self.assertEqual(timed["operations"][0]["name"], "step")
+        self.assertIn("spin", self.names(whole))
+
+    def test_the_calls_of_worker_processes_add_up(self):
+        self.script("""
+            import concurrent.futures, hotline
+
+            @hotline.profile
+            def marked(number):
+                return number
+
+            if __name__ == "__main__":
+                marked(0)
+                with concurrent.futures.ProcessPoolExecutor(2) as pool:
+                    list(pool.map(marked, range(3000), chunksize=500))
+        """)
+        self.assertEqual(self.calls(self.record().sources[0])["marked"], 3001)
+
+
+class OtherRecorder(RecordTest):
+    """Skips when the profiler is absent, or the system does not let it run."""
+
+    needs = "pass"  # code that runs in a suitable Python
+    seconds = 0.6
+
+    @classmethod
+    def setUpClass(cls):
+        cls.python = python_where(cls.needs)
+        cls.obstacle = f"no python3 on PATH suits {cls.recorder}"
+        if cls.python:
+            with tempfile.TemporaryDirectory() as folder:
+                command = [HOTLINE, "record", "--with", cls.recorder, "--", cls.python, "-c", ""]
+                said = subprocess.run(command, cwd=folder, capture_output=True, text=True).stderr
+            is_refused = re.search("not installed|not allowed|cannot read|cannot record", said)
+            cls.obstacle = is_refused and said.strip()
+
+    def setUp(self):
+        if self.obstacle:
+            self.skipTest(self.obstacle)
+        super().setUp()
+
+
+class SeesWaits:
+    def test_a_waiting_program_gets_its_verdict(self):
+        self.write("app.py", "import threading\nthreading.Event().wait(1)")
+        self.record(options=["-o", "out"])
+        self.assertEqual(self.json("report", "out")["combined"]["verdict_id"], "io-bound")
+
+
+class PySpy(EveryRecorder, SurvivesCrashes, SeesWaits, OtherRecorder):
+    recorder = "py-spy"
+    needs = "import sys; assert sys.version_info < (3, 15)"
+
+    def test_python_is_found_behind_another_command(self):
+        self.script()
+        self.assert_saw_work(self.record("sh", "-c", '"$0" app.py; true', self.python))
+
+
+class Sampling(EveryRecorder, SurvivesCrashes, SeesWaits, OtherRecorder):
+    recorder = "sampling"
+    needs = "import profiling.sampling"
+
+
+class Scalene(EveryRecorder, OtherRecorder):
+    recorder = "scalene"
+    needs = "import scalene"
+    seconds = 1
+
+    def test_memory_is_measured_when_asked_for(self):
+        self.script("kept = bytearray(200 << 20)\nspin(0.1)")
+        self.recorder = None
+        done = self.record(options=["--memory"])
+        self.assertGreater(done.sources[0]["peak_memory_mb"], 190)
+
+
+class Perf(EveryRecorder, OtherRecorder):
+    recorder = "perf"
+    needs = (
+        "import sysconfig; "
+        "assert 'no-omit-frame-pointer' in str(sysconfig.get_config_vars().values()); "
+        "assert sysconfig.get_config_var('PY_HAVE_PERF_TRAMPOLINE')"
+    )
