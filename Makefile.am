@@ -79,6 +79,9 @@ libcore_a_SOURCES = \
 	src/model/metric.c src/model/metric.h \
 	src/model/profile.c src/model/profile.h \
 	src/readers/bytes.h \
+	src/readers/call_cycles.c src/readers/call_cycles.h \
+	src/readers/callgrind.c \
+	src/readers/callgrind_names.c src/readers/callgrind_names.h \
 	src/readers/code_kind.c src/readers/code_kind.h \
 	src/readers/collapsed/collapsed.c \
 	src/readers/collapsed/stacks.c src/readers/collapsed/stacks.h \
@@ -96,8 +99,17 @@ libcore_a_SOURCES = \
 	src/readers/op_records.c \
 	src/readers/op_report.c \
 	src/readers/operation_records.c src/readers/operation_records.h \
+	src/readers/perf_script.c \
+	src/readers/perf_syntax.c src/readers/perf_syntax.h \
 	src/readers/period.c src/readers/period.h \
 	src/readers/pickle.c src/readers/pickle.h \
+	src/readers/pprof/document.c src/readers/pprof/document.h \
+	src/readers/pprof/locations.c src/readers/pprof/locations.h \
+	src/readers/pprof/pprof.c \
+	src/readers/pprof/probe.c src/readers/pprof/probe.h \
+	src/readers/pprof/schema.h \
+	src/readers/pprof/types.c src/readers/pprof/types.h \
+	src/readers/pprof/wire.c src/readers/pprof/wire.h \
 	src/readers/pstats.c \
 	src/readers/pstats_entry.c src/readers/pstats_entry.h \
 	src/readers/pstats_lines.c src/readers/pstats_lines.h \

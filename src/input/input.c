@@ -13,7 +13,7 @@ struct input {
     size_t start; /* of the unconsumed bytes in the window */
     uint64_t offset, size, size_limit;
     long line_number;
-    bool is_text, exhausted, failed;
+    bool is_text, exhausted, failed, line_was_ended;
     struct decoder decoder;
     struct error failure;
 };
@@ -115,7 +115,8 @@ bool input_next_line(struct input *in, struct span *line)
         stop(in);
         return false;
     }
-    input_consume(in, line->length + (end != NOT_FOUND));
+    in->line_was_ended = end != NOT_FOUND;
+    input_consume(in, line->length + in->line_was_ended);
     while (line->length && line->start[line->length - 1] == '\r')
         line->length--;
     return true;
@@ -124,6 +125,11 @@ bool input_next_line(struct input *in, struct span *line)
 long input_line_number(const struct input *in)
 {
     return in->line_number;
+}
+
+bool input_line_was_ended(const struct input *in)
+{
+    return in->line_was_ended;
 }
 
 uint64_t input_offset(const struct input *in)

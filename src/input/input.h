@@ -30,6 +30,7 @@ bool input_next_line(struct input *in, struct span *line);
 
 /* Of the line last given. */
 long input_line_number(const struct input *in);
+bool input_line_was_ended(const struct input *in); /* false when the input stops inside it */
 
 /* How many bytes were consumed. */
 uint64_t input_offset(const struct input *in);

@@ -253,10 +253,9 @@ static void add_caveats(const struct collapsed *reading)
 
 static bool read_rows(struct collapsed *reading, struct input *in)
 {
-    uint64_t start = input_offset(in);
-    for (struct span line; input_next_line(in, &line); start = input_offset(in)) {
+    for (struct span line; input_next_line(in, &line);) {
         reading->line = input_line_number(in);
-        if (!read_line(reading, line, input_offset(in) - start > line.length))
+        if (!read_line(reading, line, input_line_was_ended(in)))
             return false;
     }
     if (!read_doubtful_lines(reading))

@@ -1,0 +1,172 @@
+#include "readers/pprof/locations.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "readers/code_kind.h"
+#include "readers/pprof/wire.h"
+
+struct pprof_locations pprof_locations_new(struct pprof_document *document, struct builder *out)
+{
+    return (struct pprof_locations){
+        .document = document,
+        .out = out,
+        .ranges = xcalloc(document->locations.messages.count, sizeof(struct frame_range)),
+        .functions = ids_new(document->functions.messages.count),
+    };
+}
+
+void pprof_locations_free(struct pprof_locations *locations)
+{
+    free(locations->ranges);
+    free(locations->frames.items);
+    free(locations->rows.items);
+    free(locations->functions);
+    id_table_free(&locations->list_index);
+    free(locations->lists.items);
+    free(locations->stacks.items);
+}
+
+static uint32_t line_number(uint64_t value)
+{
+    return value <= INT32_MAX ? (uint32_t)value : 0;
+}
+
+static struct span module_of(struct pprof_document *document, struct span location)
+{
+    uint64_t id = varint_field(location, LOCATION_MAPPING);
+    uint32_t row = id ? pprof_row(document, &document->mappings, id) : NO_ID;
+    if (row == NO_ID)
+        return SPAN("");
+    uint64_t path = varint_field(document->mappings.messages.items[row], MAPPING_FILE);
+    struct span folder, module = pprof_string(document, path);
+    span_split_last(module, '/', &folder, &module);
+    return module;
+}
+
+static enum function_kind kind_of(struct span message, struct function_key key, struct span file)
+{
+    uint64_t stated = varint_field(message, FUNCTION_FIELD_KIND);
+    if (stated - 1 <= FUNCTION_GPU_COPY)
+        return (enum function_kind)(stated - 1);
+    return is_kernel_module(key.module) ? FUNCTION_KERNEL
+                                        : guess_function_kind(key.name, file, false);
+}
+
+static function_id add_function(struct pprof_locations *locations, struct span message,
+                                struct span location)
+{
+    struct pprof_document *document = locations->document;
+    uint64_t fields[FUNCTION_FIELD_START_LINE + 1];
+    if (!read_varint_fields(message, fields, COUNT(fields)))
+        pprof_expect_end(document, message);
+    struct span file = pprof_string(document, fields[FUNCTION_FIELD_FILE]);
+    struct function_key key = {
+        .name = pprof_string(document, fields[FUNCTION_FIELD_NAME]
+                                           ? fields[FUNCTION_FIELD_NAME]
+                                           : fields[FUNCTION_FIELD_SYSTEM_NAME]),
+        .file = builder_file(locations->out, file),
+        .first_line = line_number(fields[FUNCTION_FIELD_START_LINE]),
+    };
+    if (key.name.length == 0 && !locations->is_ours)
+        key.name = SPAN("[unknown]");
+    if (file.length == 0 || locations->is_ours)
+        key.module = module_of(document, location);
+    key.kind = kind_of(message, key, file);
+    return builder_function(locations->out, key);
+}
+
+static void add_line(struct pprof_locations *locations, struct span line, struct span location)
+{
+    struct pprof_document *document = locations->document;
+    uint64_t fields[LINE_NUMBER + 1];
+    if (!read_varint_fields(line, fields, COUNT(fields)))
+        pprof_expect_end(document, line);
+    uint32_t row = pprof_row(document, &document->functions, fields[LINE_FUNCTION]);
+    if (row == NO_ID)
+        return;
+    function_id *function = &locations->functions[row];
+    if (*function == NO_ID)
+        *function = add_function(locations, document->functions.messages.items[row], location);
+    uint64_t other_file = locations->is_ours ? varint_field(line, LINE_OTHER_FILE) : 0;
+    file_id file = other_file ? builder_file(locations->out, pprof_string(document, other_file))
+                              : builder_profile(locations->out)->functions.items[*function].file;
+    ARRAY_PUSH(locations->frames,
+               builder_frame_in(locations->out, *function, file, line_number(fields[LINE_NUMBER])));
+}
+
+static void add_bare_address(struct pprof_locations *locations, struct span location)
+{
+    char name[sizeof "0xffffffffffffffff"];
+    snprintf(name, sizeof name, "0x%" PRIx64, varint_field(location, LOCATION_ADDRESS));
+    struct function_key key = { span_of(name), module_of(locations->document, location), NO_ID };
+    key.kind = is_kernel_module(key.module) ? FUNCTION_KERNEL : FUNCTION_NATIVE;
+    ARRAY_PUSH(locations->frames,
+               builder_frame(locations->out, builder_function(locations->out, key), 0));
+}
+
+static struct frame_range add_location(struct pprof_locations *locations, struct span location)
+{
+    size_t first = locations->frames.count;
+    struct span rest = location;
+    for (struct field field; take_field(&rest, &field);)
+        if (field.number == LOCATION_LINE)
+            add_line(locations, field.bytes, location);
+    pprof_expect_end(locations->document, rest);
+    if (locations->frames.count == first)
+        add_bare_address(locations, location);
+    return (struct frame_range){ (uint32_t)first, (uint32_t)(locations->frames.count - first) };
+}
+
+/* Fills `rows` with those of the ids, and returns how many frames they hold. */
+static size_t resolve_locations(struct pprof_locations *locations, struct span ids)
+{
+    struct pprof_document *document = locations->document;
+    size_t depth = 0;
+    locations->rows.count = 0;
+    for (uint64_t id; depth <= STACK_DEPTH_LIMIT && take_varint(&ids, &id);) {
+        uint32_t row = pprof_row(document, &document->locations, id);
+        if (row == NO_ID)
+            break;
+        if (locations->ranges[row].count == 0)
+            locations->ranges[row] =
+                add_location(locations, document->locations.messages.items[row]);
+        depth += locations->ranges[row].count;
+        ARRAY_PUSH(locations->rows, row);
+    }
+    if (depth > STACK_DEPTH_LIMIT)
+        pprof_fail(document, "a stack is deeper than the limit of 100,000 frames");
+    else if (ids.length)
+        pprof_fail(document, "the pprof data is damaged in a sample's locations");
+    return depth;
+}
+
+static stack_id add_stack(struct pprof_locations *locations, struct span ids)
+{
+    pprof_spend(locations->document, resolve_locations(locations, ids));
+    stack_id stack = NO_ID;
+    for (size_t i = locations->document->failed ? 0 : locations->rows.count; i-- > 0;) {
+        struct frame_range range = locations->ranges[locations->rows.items[i]];
+        while (range.count-- > 0)
+            stack = builder_stack(locations->out, stack,
+                                  locations->frames.items[range.first + range.count]);
+    }
+    return stack;
+}
+
+stack_id pprof_stack(struct pprof_locations *locations, struct span ids, bool is_in_document)
+{
+    if (!is_in_document)
+        return add_stack(locations, ids);
+    uint64_t hash = hash_bytes(ids);
+    struct id_search search = id_search_start(hash);
+    for (uint32_t list; (list = id_table_next(&locations->list_index, &search)) != NO_ID;)
+        if (span_equal(locations->lists.items[list], ids))
+            return locations->stacks.items[list];
+    stack_id stack = add_stack(locations, ids);
+    id_table_add(&locations->list_index, hash, (uint32_t)locations->lists.count);
+    ARRAY_PUSH(locations->lists, ids);
+    ARRAY_PUSH(locations->stacks, stack);
+    return stack;
+}

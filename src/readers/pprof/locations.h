@@ -1,0 +1,31 @@
+/* Turns a sample's locations into a stack. Each location is looked at once, when first used. */
+#ifndef HOTLINE_READERS_PPROF_LOCATIONS_H
+#define HOTLINE_READERS_PPROF_LOCATIONS_H
+
+#include "model/builder.h"
+#include "readers/pprof/document.h"
+
+struct pprof_locations {
+    struct pprof_document *document;
+    struct builder *out;
+    bool is_ours; /* so names, modules and our own fields are as they should be */
+
+    struct frame_range {
+        uint32_t first, count; /* in `frames`, innermost first */
+    } * ranges;
+    id_list frames, rows;
+    function_id *functions;
+
+    /* Labels split one stack into many samples, so lists of locations repeat. */
+    struct id_table list_index;
+    span_list lists;
+    id_list stacks;
+};
+
+struct pprof_locations pprof_locations_new(struct pprof_document *document, struct builder *out);
+void pprof_locations_free(struct pprof_locations *locations);
+
+/* Of packed ids, leaf first. A list that lies in the document is remembered. */
+stack_id pprof_stack(struct pprof_locations *locations, struct span ids, bool is_in_document);
+
+#endif
