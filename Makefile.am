@@ -125,6 +125,7 @@ libcore_a_SOURCES = \
 	src/readers/unreadable.c src/readers/unreadable.h \
 	src/readers/vm_report.c \
 	src/record/files.c src/record/files.h \
+	src/record/job.c src/record/job.h \
 	src/record/naming.c src/record/naming.h \
 	src/record/process.c src/record/process.h \
 	src/record/program.c src/record/program.h \

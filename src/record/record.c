@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,6 +15,9 @@
 #include "record/recorders.h"
 #include "record/request.h"
 #include "record/snapshot.h"
+
+/* A larger file that does not load is damaged, not just without samples. */
+enum { EMPTY_PROFILE_LIMIT = 4096 };
 
 struct recording_task {
     const struct record_request *request;
@@ -117,18 +121,25 @@ struct part {
     char *saved;
 };
 
-/* Sets `*main_path` with the first part, which takes the recording's own name. */
+/* The first part takes the recording's own name, and the others are named after it. */
+static char *claim_name(const struct recording_task *task, const struct part *part,
+                        const char *main_path, struct error *err)
+{
+    if (!main_path && task->output)
+        return naming_claim(&task->naming, err);
+    struct naming naming = naming_from_path(main_path ? main_path : task->naming.stem);
+    naming.first_number = main_path ? 0 : task->naming.first_number;
+    free(naming.extension);
+    naming.extension = xstrdup(part->extension);
+    char *path = naming_claim(&naming, err);
+    naming_free(&naming);
+    return path;
+}
+
 static bool save_part(const struct recording_task *task, struct part *part, const char **main_path,
                       struct error *err)
 {
-    struct naming naming = task->naming;
-    struct naming beside = naming_from_path(*main_path ? *main_path : "");
-    if (*main_path)
-        naming = (struct naming){ .stem = beside.stem };
-    if (*main_path || !task->output)
-        naming.extension = (char *)part->extension;
-    part->saved = naming_claim(&naming, err);
-    naming_free(&beside);
+    part->saved = claim_name(task, part, *main_path, err);
     if (!part->saved)
         return false;
     if (!*main_path)
@@ -144,6 +155,14 @@ static bool save_part(const struct recording_task *task, struct part *part, cons
 
 static bool explain_empty_run(const struct recording_task *task, struct error *err)
 {
+    struct stat status;
+    const char *written = task->job.workspace.profile;
+    if (stat(written, &status) == 0 && status.st_size > EMPTY_PROFILE_LIMIT) {
+        struct profile *profile = load_file(written, &(struct load_options){ 0 }, err);
+        if (!profile)
+            return false;
+        profile_free(profile);
+    }
     char *complaint = workspace_complaint(&task->job.workspace);
     bool is_error = strstr(complaint, "Error:") || strstr(complaint, "ermission");
     error_set(err, 0, "%s recorded nothing: %s%s%s%s", task->profiler->name,
@@ -235,9 +254,7 @@ static bool record_here(struct recording_task *task, struct error *err)
     bool recorded = prepare(task, err) && run_all(task, err);
     buffer_free(&task->diff_line);
     naming_free(&task->naming);
-    free(task->job.executable);
-    workspace_close(&task->job.workspace);
-    program_free(&task->job.program);
+    job_free(&task->job);
     signals_restore(&signals);
     return recorded;
 }

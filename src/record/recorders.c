@@ -1,153 +1,11 @@
 #include "record/recorders.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/path.h"
 #include "record/files.h"
-#include "record/process.h"
-#include "record/request.h"
-
-#define ADD(command, ...) add_all(command, (const char *const[]){ __VA_ARGS__, NULL })
-
-static void add_all(string_list *command, const char *const *words)
-{
-    for (; *words; words++)
-        string_list_add(command, "%s", *words);
-}
-
-static const char *interpreter(const struct job *job)
-{
-    return job->program.python.items[0];
-}
-
-/* The ways to run a command. Each frees it. */
-
-static bool run_quietly(const struct job *job, string_list *command)
-{
-    bool succeeded =
-        process_succeeds(&(struct launch){ .command = command, .log = job->workspace.log });
-    string_list_free(command);
-    return succeeded;
-}
-
-/* For a profiler that starts the program itself. */
-static bool run_wrapped(const struct job *job, string_list *command, int *status, struct error *err)
-{
-    struct launch launch = { .command = command, .environment = &job->workspace.environment };
-    pid_t pid = process_start(&launch, err);
-    if (pid > 0)
-        *status = process_supervise(pid, job->workspace.lock);
-    string_list_free(command);
-    return pid > 0;
-}
-
-static bool open_gate(int gate[2], struct error *err)
-{
-    if (pipe(gate) != 0)
-        return fail(err, 0, "cannot make a pipe: %s", strerror(errno));
-    fcntl(gate[0], F_SETFD, FD_CLOEXEC);
-    fcntl(gate[1], F_SETFD, FD_CLOEXEC);
-    return true;
-}
-
-enum start { START_AT_ONCE, START_WHEN_SAMPLER_CLOSES_INPUT };
-
-/* For a sampler that takes the program's pid as its last argument. The program stays our own
- * child, so its output, Ctrl-C and exit status are its own; the sampler's status means nothing. */
-static bool run_attached(const struct job *job, string_list *sampler, enum start start, int *status,
-                         struct error *err)
-{
-    int gate[2];
-    pid_t sampler_pid = -1;
-    if (open_gate(gate, err)) {
-        pid_t pid = process_start(&(struct launch){ .command = &job->program.command,
-                                                    .environment = &job->workspace.environment,
-                                                    .gate = gate },
-                                  err);
-        string_list_add(sampler, "%ld", (long)pid);
-        struct launch launch = { .command = sampler,
-                                 .log = job->workspace.log,
-                                 .input = start == START_AT_ONCE ? 0 : gate[1] };
-        if (pid > 0 && (sampler_pid = process_start(&launch, err)) < 0)
-            kill(pid, SIGKILL);
-        close(gate[0]);
-        close(gate[1]);
-        if (pid > 0)
-            *status = process_supervise(pid, job->workspace.lock);
-    }
-    if (sampler_pid > 0) {
-        kill(sampler_pid, SIGINT); /* or py-spy would wait for whatever the program left running */
-        process_wait(sampler_pid);
-    }
-    string_list_free(sampler);
-    return sampler_pid > 0;
-}
-
-/* Checks that several profilers share. */
-
-static bool python_runs(const struct job *job, const char *code)
-{
-    string_list command = { 0 };
-    ADD(&command, interpreter(job), "-c", code);
-    return run_quietly(job, &command);
-}
-
-/* A virtual environment's own tools count, even when it is not activated. */
-static bool find_tool(struct job *job, const char *name)
-{
-    free(job->executable);
-    job->executable = NULL;
-    if (job->program.python.count) {
-        char *folder = path_folder(interpreter(job));
-        char *beside = xasprintf("%s/%s", folder, name);
-        job->executable = find_executable(beside);
-        free(beside);
-        free(folder);
-    }
-    if (!job->executable)
-        job->executable = find_executable(name);
-    return job->executable != NULL;
-}
-
-/* Tries a sampler on an idle interpreter, whose pid is added to the words. */
-static bool can_attach(const struct job *job, const char *const *words)
-{
-    string_list command = { 0 };
-    ADD(&command, interpreter(job), "-Ic",
-        "import os, sys; sys.exit(os.spawnv(os.P_WAIT, sys.argv[1], "
-        "sys.argv[1:] + [str(os.getpid())]))");
-    add_all(&command, words);
-    return run_quietly(job, &command);
-}
-
-#define CAN_ATTACH(job, ...) can_attach(job, (const char *const[]){ __VA_ARGS__, NULL })
-
-static bool explain_refusal(const struct job *job, const char *name, struct error *err)
-{
-    char *complaint = workspace_complaint(&job->workspace);
-    if (strstr(complaint, "ermission") || strstr(complaint, "not permitted") ||
-        strstr(complaint, "requires root"))
-        error_set(err, 0,
-                  "%s is not allowed to trace the program; run `sudo sysctl "
-                  "kernel.yama.ptrace_scope=0`, or start a container with --cap-add SYS_PTRACE",
-                  name);
-    else
-        error_set(err, 0, "%s cannot read %s (%s); upgrade it, or use --with cprofile", name,
-                  interpreter(job), complaint);
-    free(complaint);
-    return false;
-}
-
-static bool explain_missing_package(const struct job *job, const char *name, struct error *err)
-{
-    char *python = shell_quote(job->program.python.count ? interpreter(job) : "python3");
-    error_set(err, 0, "%s is not installed; run `%s -m pip install %s`", name, python, name);
-    free(python);
-    return false;
-}
 
 static void add_launcher(string_list *command, const struct job *job, const char *mode)
 {
@@ -163,22 +21,22 @@ static void add_launcher(string_list *command, const struct job *job, const char
 static bool has_sampling(struct job *job, struct error *err)
 {
     string_list command = { 0 };
-    ADD(&command, interpreter(job), "-Ic", "import sys; sys.exit(sys.version_info < (3, 15))");
+    ADD(&command, job_interpreter(job), "-Ic", "import sys; sys.exit(sys.version_info < (3, 15))");
     return run_quietly(job, &command) ||
            fail(err, 0, "sampling needs Python 3.15 or later, which %s is not; use --with py-spy",
-                interpreter(job));
+                job_interpreter(job));
 }
 
 static bool check_sampling(struct job *job, struct error *err)
 {
-    return CAN_ATTACH(job, interpreter(job), "-I", job->workspace.sampler, "check") ||
+    return can_attach(job, WORDS(job_interpreter(job), "-I", job->workspace.sampler, "check")) ||
            explain_refusal(job, "sampling", err);
 }
 
 static bool run_sampling(const struct job *job, int *status, struct error *err)
 {
     string_list command = { 0 };
-    ADD(&command, interpreter(job), "-I", job->workspace.sampler, job->workspace.profile);
+    ADD(&command, job_interpreter(job), "-I", job->workspace.sampler, job->workspace.profile);
     return run_attached(job, &command, START_WHEN_SAMPLER_CLOSES_INPUT, status, err);
 }
 
@@ -202,8 +60,9 @@ static bool may_trace_grandchildren(void)
 static bool check_py_spy(struct job *job, struct error *err)
 {
     if (job->program.python.count) {
-        job->has_native_frames = CAN_ATTACH(job, job->executable, "dump", "--native", "--pid");
-        if (!job->has_native_frames && !CAN_ATTACH(job, job->executable, "dump", "--pid"))
+        job->has_native_frames =
+            can_attach(job, WORDS(job->executable, "dump", "--native", "--pid"));
+        if (!job->has_native_frames && !can_attach(job, WORDS(job->executable, "dump", "--pid")))
             return explain_refusal(job, "py-spy", err);
     } else { /* there is no interpreter to try it on; it refuses --native where it lacks that */
         string_list command = { 0 };

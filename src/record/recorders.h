@@ -2,20 +2,7 @@
 #ifndef HOTLINE_RECORD_RECORDERS_H
 #define HOTLINE_RECORD_RECORDERS_H
 
-#include "record/program.h"
-#include "record/workspace.h"
-
-struct job {
-    struct program program;
-    struct workspace workspace;
-    bool memory;
-
-    /* What a recorder's check finds out. */
-    char *executable;
-    bool has_native_frames; /* py-spy */
-    bool has_subcommands;   /* Scalene, from 2.0 */
-    const char *warning;    /* or NULL */
-};
+#include "record/job.h"
 
 struct profiler {
     const char *name;      /* for --with */

@@ -1,0 +1,141 @@
+#include "record/job.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "record/process.h"
+#include "record/request.h"
+
+void add_all(string_list *command, const char *const *words)
+{
+    for (; *words; words++)
+        string_list_add(command, "%s", *words);
+}
+
+const char *job_interpreter(const struct job *job)
+{
+    return job->program.python.items[0];
+}
+
+bool run_quietly(const struct job *job, string_list *command)
+{
+    bool succeeded =
+        process_succeeds(&(struct launch){ .command = command, .log = job->workspace.log });
+    string_list_free(command);
+    return succeeded;
+}
+
+bool run_wrapped(const struct job *job, string_list *command, int *status, struct error *err)
+{
+    struct launch launch = { .command = command, .environment = &job->workspace.environment };
+    pid_t pid = process_start(&launch, err);
+    if (pid > 0)
+        *status = process_supervise(pid, job->workspace.lock);
+    string_list_free(command);
+    return pid > 0;
+}
+
+static bool open_gate(int gate[2], struct error *err)
+{
+    if (pipe(gate) != 0)
+        return fail(err, 0, "cannot make a pipe: %s", strerror(errno));
+    fcntl(gate[0], F_SETFD, FD_CLOEXEC);
+    fcntl(gate[1], F_SETFD, FD_CLOEXEC);
+    return true;
+}
+
+bool run_attached(const struct job *job, string_list *sampler, enum start start, int *status,
+                  struct error *err)
+{
+    int gate[2];
+    pid_t sampler_pid = -1;
+    if (open_gate(gate, err)) {
+        pid_t pid = process_start(&(struct launch){ .command = &job->program.command,
+                                                    .environment = &job->workspace.environment,
+                                                    .gate = gate },
+                                  err);
+        string_list_add(sampler, "%ld", (long)pid);
+        struct launch launch = { .command = sampler,
+                                 .log = job->workspace.log,
+                                 .input = start == START_AT_ONCE ? 0 : gate[1] };
+        if (pid > 0 && (sampler_pid = process_start(&launch, err)) < 0)
+            kill(pid, SIGKILL);
+        close(gate[0]);
+        close(gate[1]);
+        if (pid > 0)
+            *status = process_supervise(pid, job->workspace.lock);
+    }
+    if (sampler_pid > 0) {
+        kill(sampler_pid, SIGINT); /* or py-spy would wait for whatever the program left running */
+        process_wait(sampler_pid);
+    }
+    string_list_free(sampler);
+    return sampler_pid > 0;
+}
+
+bool python_runs(const struct job *job, const char *code)
+{
+    string_list command = { 0 };
+    ADD(&command, job_interpreter(job), "-c", code);
+    return run_quietly(job, &command);
+}
+
+bool find_tool(struct job *job, const char *name)
+{
+    free(job->executable);
+    job->executable = NULL;
+    if (job->program.python.count) {
+        char *folder = path_folder(job_interpreter(job));
+        char *beside = xasprintf("%s/%s", folder, name);
+        job->executable = find_executable(beside);
+        free(beside);
+        free(folder);
+    }
+    if (!job->executable)
+        job->executable = find_executable(name);
+    return job->executable != NULL;
+}
+
+bool can_attach(const struct job *job, const char *const *words)
+{
+    string_list command = { 0 };
+    ADD(&command, job_interpreter(job), "-Ic",
+        "import os, sys; sys.exit(os.spawnv(os.P_WAIT, sys.argv[1], "
+        "sys.argv[1:] + [str(os.getpid())]))");
+    add_all(&command, words);
+    return run_quietly(job, &command);
+}
+
+bool explain_refusal(const struct job *job, const char *name, struct error *err)
+{
+    char *complaint = workspace_complaint(&job->workspace);
+    if (strstr(complaint, "ermission") || strstr(complaint, "not permitted") ||
+        strstr(complaint, "requires root"))
+        error_set(err, 0,
+                  "%s is not allowed to trace the program; run `sudo sysctl "
+                  "kernel.yama.ptrace_scope=0`, or start a container with --cap-add SYS_PTRACE",
+                  name);
+    else
+        error_set(err, 0, "%s cannot read %s (%s); upgrade it, or use --with cprofile", name,
+                  job_interpreter(job), complaint);
+    free(complaint);
+    return false;
+}
+
+bool explain_missing_package(const struct job *job, const char *name, struct error *err)
+{
+    char *python = shell_quote(job->program.python.count ? job_interpreter(job) : "python3");
+    error_set(err, 0, "%s is not installed; run `%s -m pip install %s`", name, python, name);
+    free(python);
+    return false;
+}
+
+void job_free(struct job *job)
+{
+    free(job->executable);
+    workspace_close(&job->workspace);
+    program_free(&job->program);
+}
