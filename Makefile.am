@@ -86,7 +86,11 @@ libcore_a_SOURCES = \
 	src/readers/collapsed/collapsed.c \
 	src/readers/collapsed/stacks.c src/readers/collapsed/stacks.h \
 	src/readers/collapsed/syntax.c src/readers/collapsed/syntax.h \
+	src/readers/cpuprofile.c \
 	src/readers/csv.c src/readers/csv.h \
+	src/readers/gecko/gecko.c \
+	src/readers/gecko/gecko_states.c src/readers/gecko/gecko_states.h \
+	src/readers/gecko/gecko_tables.c src/readers/gecko/gecko_tables.h \
 	src/readers/line_profiler.c \
 	src/readers/line_timings.c src/readers/line_timings.h \
 	src/readers/load.c src/readers/load.h \
@@ -114,14 +118,22 @@ libcore_a_SOURCES = \
 	src/readers/pstats_entry.c src/readers/pstats_entry.h \
 	src/readers/pstats_lines.c src/readers/pstats_lines.h \
 	src/readers/pstats_text.c \
-	src/readers/python_scopes.c src/readers/python_scopes.h \
 	src/readers/reader.h \
 	src/readers/reader_list.h \
-	src/readers/scalene.c src/readers/scalene.h \
-	src/readers/scalene_functions.c \
-	src/readers/scalene_lines.c \
-	src/readers/scalene_stacks.c \
+	src/readers/scalene/python_scopes.c src/readers/scalene/python_scopes.h \
+	src/readers/scalene/scalene.c src/readers/scalene/scalene.h \
+	src/readers/scalene/scalene_functions.c \
+	src/readers/scalene/scalene_lines.c \
+	src/readers/scalene/scalene_stacks.c \
+	src/readers/speedscope.c \
 	src/readers/spelt_number.c src/readers/spelt_number.h \
+	src/readers/stack_tree.c src/readers/stack_tree.h \
+	src/readers/trace_event/trace.h \
+	src/readers/trace_event/trace_event.c \
+	src/readers/trace_event/trace_events.c \
+	src/readers/trace_event/trace_gpu.c \
+	src/readers/trace_event/trace_labels.c \
+	src/readers/trace_event/trace_play.c \
 	src/readers/unreadable.c src/readers/unreadable.h \
 	src/readers/vm_report.c \
 	src/record/files.c src/record/files.h \

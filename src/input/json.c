@@ -142,6 +142,16 @@ bool json_next_item(struct json *json)
     return next_element(json, ']');
 }
 
+bool json_next_object_in_open_array(struct json *json)
+{
+    bool separated = take(json, ',') || !json->expects_comma;
+    if (json_peek(json) != '{')
+        return false;
+    if (!separated)
+        fail_unexpected(json, "a comma or a closing bracket");
+    return separated;
+}
+
 static cJSON *parse_mended(struct json *json)
 {
     cJSON *value = cJSON_ParseWithLength(json->mended.bytes, json->mended.length);

@@ -49,6 +49,9 @@ bool json_enter_array(struct json *json);
 bool json_next_key(struct json *json, struct span *key);
 bool json_next_item(struct json *json);
 
+/* For an array of objects that a streaming writer may never have closed. */
+bool json_next_object_in_open_array(struct json *json);
+
 /* Heads of `for` loops over the array or object that comes next. The body must take each value. */
 #define JSON_ITEMS(json)                                                                           \
     bool entered = json_enter_array(json);                                                         \

@@ -119,6 +119,6 @@ bool json_enter_document(struct json *json, const struct json_kind *kind)
 void json_leave_document(struct json *json, const struct json_kind *kind)
 {
     if (!json->failed && seek(json->in, kind))
-        json_fail(json, "a second %s follows the first; keep each in a file of its own",
+        json_fail(json, "a second %s follows, or the first is damaged; keep each in its own file",
                   kind->name);
 }

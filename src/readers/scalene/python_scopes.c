@@ -1,4 +1,4 @@
-#include "readers/python_scopes.h"
+#include "readers/scalene/python_scopes.h"
 
 static uint32_t open_scope(const struct python_scopes *file)
 {

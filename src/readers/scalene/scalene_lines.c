@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "readers/scalene.h"
+#include "readers/scalene/scalene.h"
 
 enum { KEY_NUMBER = SCALENE_FIGURE_COUNT, KEY_TEXT, KEY_OLD_NAME, KEY_FUNCTION, KEY_POINTS };
 

@@ -1,6 +1,6 @@
 /* Tells from indentation which function each line of a Python file is in. Lines may be missing. */
-#ifndef HOTLINE_READERS_PYTHON_SCOPES_H
-#define HOTLINE_READERS_PYTHON_SCOPES_H
+#ifndef HOTLINE_READERS_SCALENE_PYTHON_SCOPES_H
+#define HOTLINE_READERS_SCALENE_PYTHON_SCOPES_H
 
 #include "base/hash.h"
 

@@ -1,5 +1,5 @@
 /* Scalene's JSON, alone, amid the program's output or inside its web page. */
-#include "readers/scalene.h"
+#include "readers/scalene/scalene.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* What the parts of the Scalene reader share. Keys come in any order, and figures only mean
  * something once the elapsed time is known, so they are gathered first. */
-#ifndef HOTLINE_READERS_SCALENE_H
-#define HOTLINE_READERS_SCALENE_H
+#ifndef HOTLINE_READERS_SCALENE_SCALENE_H
+#define HOTLINE_READERS_SCALENE_SCALENE_H
 
 #include "input/json.h"
 #include "model/builder.h"

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "readers/python_scopes.h"
-#include "readers/scalene.h"
+#include "readers/scalene/python_scopes.h"
+#include "readers/scalene/scalene.h"
 
 /* Scalene tells functions apart by name alone, and takes a method's class from its object. So its
  * entries can only be set against the lines of all the functions with one bare name. */

@@ -1,7 +1,7 @@
 /* Scalene's stacks, in each of the forms that its versions have written. */
 #include <math.h>
 
-#include "readers/scalene.h"
+#include "readers/scalene/scalene.h"
 
 static void push_frame(struct scalene *scalene, struct span path, struct span name, uint32_t line)
 {

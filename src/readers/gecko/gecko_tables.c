@@ -1,0 +1,173 @@
+#include "readers/gecko/gecko_tables.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { WIDEST_RAW_ROW = 16 };
+
+static const struct {
+    const char *table, *key;
+} column_names[GECKO_COLUMN_COUNT] = {
+    [SAMPLE_STACK] = { "samples", "stack" },
+    [SAMPLE_TIME] = { "samples", "time" },
+    [SAMPLE_TIME_DELTA] = { "samples", "timeDeltas" },
+    [SAMPLE_WEIGHT] = { "samples", "weight" },
+    [STACK_FRAME] = { "stackTable", "frame" },
+    [STACK_PREFIX] = { "stackTable", "prefix" },
+    [FRAME_FUNCTION] = { "frameTable", "func" },
+    [FRAME_LOCATION] = { "frameTable", "location" },
+    [FRAME_LINE] = { "frameTable", "line" },
+    [FUNC_NAME] = { "funcTable", "name" },
+    [FUNC_FILE] = { "funcTable", "fileName" },
+    [FUNC_SOURCE] = { "funcTable", "source" },
+    [FUNC_RESOURCE] = { "funcTable", "resource" },
+    [FUNC_IS_SCRIPT] = { "funcTable", "isJS" },
+    [RESOURCE_NAME] = { "resourceTable", "name" },
+    [SOURCE_FILE] = { "sources", "filename" },
+    [MARKER_NAME] = { "markers", "name" },
+    [MARKER_START] = { "markers", "startTime" },
+    [MARKER_END] = { "markers", "endTime" },
+};
+
+/* A raw table's rows, which mean nothing until its schema is known too. */
+struct raw_table {
+    json_numbers cells[WIDEST_RAW_ROW];
+    size_t row_count;
+    uint32_t position_plus_one[GECKO_COLUMN_COUNT];
+};
+
+static const char *table_named(struct span key)
+{
+    for (size_t i = 0; i < GECKO_COLUMN_COUNT; i++)
+        if (span_is(key, column_names[i].table))
+            return column_names[i].table;
+    return NULL;
+}
+
+static size_t column_named(const char *table, struct span key)
+{
+    for (size_t i = 0; i < GECKO_COLUMN_COUNT; i++)
+        if (strcmp(table, column_names[i].table) == 0 && span_is(key, column_names[i].key))
+            return i;
+    return NOT_FOUND;
+}
+
+static double read_cell(struct json *json)
+{
+    char first = json_peek(json);
+    if (first == '-' || (first >= '0' && first <= '9'))
+        return json_read_number(json);
+    json_skip(json);
+    return first == 't' ? 1 : NAN;
+}
+
+static void pad(json_numbers *column, size_t count)
+{
+    while (column->count < count)
+        ARRAY_PUSH(*column, NAN);
+}
+
+static void read_raw_row(struct json *json, struct raw_table *raw)
+{
+    size_t position = 0;
+    for (JSON_ITEMS(json)) {
+        double cell = read_cell(json);
+        if (position < WIDEST_RAW_ROW && !isnan(cell)) {
+            pad(&raw->cells[position], raw->row_count);
+            ARRAY_PUSH(raw->cells[position], cell);
+        }
+        position++;
+    }
+    raw->row_count++;
+}
+
+static void read_schema(struct json *json, const char *table, struct raw_table *raw)
+{
+    for (JSON_MEMBERS(json, key)) {
+        size_t column = column_named(table, key);
+        uint32_t position = json_index(json_read_number(json), WIDEST_RAW_ROW);
+        if (column != NOT_FOUND)
+            raw->position_plus_one[column] = position + 1;
+    }
+}
+
+static void move_raw_columns(struct raw_table *raw, struct gecko_tables *tables)
+{
+    for (size_t column = 0; column < GECKO_COLUMN_COUNT; column++) {
+        if (raw->position_plus_one[column] == 0)
+            continue;
+        json_numbers *cells = &raw->cells[raw->position_plus_one[column] - 1];
+        pad(cells, raw->row_count);
+        free(tables->columns[column].items);
+        tables->columns[column] = *cells;
+        *cells = (json_numbers){ 0 };
+    }
+    for (size_t i = 0; i < WIDEST_RAW_ROW; i++)
+        free(raw->cells[i].items);
+}
+
+static const char *read_text(struct json *json, struct builder *out)
+{
+    return builder_string(out, json_as_text(json_record(json)));
+}
+
+static void read_table(struct json *json, struct builder *out, const char *table,
+                       struct gecko_tables *tables)
+{
+    struct raw_table raw = { 0 };
+    for (JSON_MEMBERS(json, key)) {
+        size_t column = column_named(table, key);
+        if (column != NOT_FOUND) {
+            for (JSON_ITEMS(json))
+                ARRAY_PUSH(tables->columns[column], read_cell(json));
+        } else if (span_is(key, "data") && strcmp(table, "markers") != 0) {
+            for (JSON_ITEMS(json))
+                read_raw_row(json, &raw);
+        } else if (span_is(key, "schema")) {
+            read_schema(json, table, &raw);
+        } else if (span_is(key, "weightType")) {
+            tables->weight_type = read_text(json, out);
+        } else {
+            json_skip(json);
+        }
+    }
+    move_raw_columns(&raw, tables);
+}
+
+void gecko_read_tables(struct json *json, struct builder *out, struct gecko_tables *tables)
+{
+    for (JSON_MEMBERS(json, key)) {
+        const char *table = table_named(key);
+        if (table) {
+            read_table(json, out, table, tables);
+        } else if (span_is(key, "stringArray") || span_is(key, "stringTable")) {
+            for (JSON_ITEMS(json))
+                ARRAY_PUSH(tables->strings, read_text(json, out));
+        } else if (span_is(key, "name")) {
+            tables->name = read_text(json, out);
+        } else if (span_is(key, "processName")) {
+            tables->process = read_text(json, out);
+        } else {
+            json_skip(json);
+        }
+    }
+}
+
+void gecko_tables_free(struct gecko_tables *tables)
+{
+    for (size_t i = 0; i < GECKO_COLUMN_COUNT; i++)
+        free(tables->columns[i].items);
+    free(tables->strings.items);
+}
+
+double gecko_cell(const struct gecko_tables *tables, enum gecko_column column, double row)
+{
+    uint32_t index = json_index(row, tables->columns[column].count);
+    return index == NO_ID ? NAN : tables->columns[column].items[index];
+}
+
+struct span gecko_string(const struct gecko_tables *tables, double index)
+{
+    uint32_t found = json_index(index, tables->strings.count);
+    return span_of(found == NO_ID ? NULL : tables->strings.items[found]);
+}
