@@ -28,14 +28,27 @@ libcore_a_SOURCES = \
 	src/analysis/classify/rule.h \
 	src/analysis/classify/rule_file.c \
 	src/analysis/classify/stacks.c \
-	src/analysis/findings.h \
+	src/analysis/findings.c src/analysis/findings.h \
+	src/analysis/findings/caveats.c \
+	src/analysis/findings/counters.c \
+	src/analysis/findings/digest.c src/analysis/findings/digest.h \
+	src/analysis/findings/doubts.c src/analysis/findings/doubts.h \
+	src/analysis/findings/gpu.c \
+	src/analysis/findings/operations.c \
+	src/analysis/findings/python_advice.c \
+	src/analysis/findings/python_wording.c src/analysis/findings/python_wording.h \
+	src/analysis/findings/remarks.c \
+	src/analysis/findings/situation.c src/analysis/findings/situation.h \
+	src/analysis/findings/verdict.c \
+	src/analysis/findings/wording.c src/analysis/findings/wording.h \
 	src/analysis/landing.c \
+	src/analysis/limit.h \
 	src/analysis/operations.c src/analysis/operations.h \
 	src/analysis/outermost.c src/analysis/outermost.h \
 	src/analysis/own_callers.c src/analysis/own_callers.h \
 	src/analysis/rules.c src/analysis/rules.h \
 	src/analysis/run.c src/analysis/run.h \
-	src/analysis/severity.h \
+	src/analysis/severity.c src/analysis/severity.h \
 	src/analysis/tally.c src/analysis/tally.h \
 	src/base/amount.c src/base/amount.h \
 	src/base/arena.c src/base/arena.h \

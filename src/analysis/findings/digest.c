@@ -1,0 +1,211 @@
+#include "analysis/findings/digest.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/tally.h"
+
+static bool part_has(struct part part, enum bucket bucket, const char *family)
+{
+    return (part.buckets & ONLY(bucket)) && (!part.family || strcmp(part.family, family) == 0);
+}
+
+static bool part_has_charge(struct part part, const struct charge *charge)
+{
+    return part_has(part, charge->placement.bucket, charge->placement.family);
+}
+
+static void add_to_family(struct digest *digest, const struct charge *charge)
+{
+    struct placement placement = charge->placement;
+    for (size_t i = 0; i < digest->families.count; i++) {
+        struct family_cost *known = &digest->families.items[i];
+        if (known->bucket == placement.bucket &&
+            (known->family == placement.family || strcmp(known->family, placement.family) == 0)) {
+            known->amount += charge->amount;
+            return;
+        }
+    }
+    ARRAY_PUSH(digest->families,
+               (struct family_cost){ placement.bucket, placement.family, charge->amount });
+}
+
+/* A flag for each thread. A user who chose nothing but parked threads wants to hear of them. */
+static bool *find_left_out_threads(struct digest *digest)
+{
+    const struct analysis *analysis = digest->analysis;
+    size_t count = digest->profile->threads.count;
+    bool *is_left_out = xcalloc(count, sizeof *is_left_out);
+    for (thread_id id = 0; id < count; id++) {
+        if (!scope_has_thread(&analysis->scope, id))
+            continue;
+        is_left_out[id] =
+            digest_is_of_time(digest) && thread_is_parked(analysis->run->classification, id);
+        digest->parked_threads += is_left_out[id];
+        digest->working_threads += !is_left_out[id];
+    }
+    if (digest->working_threads == 0) {
+        memset(is_left_out, 0, count * sizeof *is_left_out);
+        digest->working_threads = digest->parked_threads;
+        digest->parked_threads = 0;
+    }
+    return is_left_out;
+}
+
+struct digest digest_of_metric(const struct analysis *analysis, size_t input, metric_id metric)
+{
+    struct digest digest = {
+        .analysis = analysis,
+        .profile = analysis->profile,
+        .input = input,
+        .metric = &analysis->profile->metrics.items[metric],
+        .scheme = classification_scheme(analysis->run->classification),
+        .charges = collect_charges(analysis->run, metric, true),
+    };
+    bool *is_left_out = find_left_out_threads(&digest);
+    size_t kept = 0;
+    for (size_t i = 0; i < digest.charges.count; i++) {
+        struct charge charge = digest.charges.items[i];
+        if (!scope_has_thread(&analysis->scope, charge.thread))
+            continue;
+        digest.listed += charge.amount;
+        if (charge.placement.bucket != NO_BUCKET)
+            digest.buckets[charge.placement.bucket] += charge.amount;
+        if (charge.thread != NO_ID && is_left_out[charge.thread])
+            continue;
+        digest.working += charge.amount;
+        add_to_family(&digest, &charge);
+        digest.charges.items[kept++] = charge;
+    }
+    digest.charges.count = kept;
+    digest.whole = whole_of(digest.metric, &analysis->scope, digest.listed);
+    free(is_left_out);
+    return digest;
+}
+
+struct digest digest_new(const struct analysis *analysis, size_t input)
+{
+    const struct profile *profile = analysis->profile;
+    metric_id time = profile_metric_with_role(profile, ROLE_TIME);
+    return digest_of_metric(analysis, input,
+                            time == NO_ID ? profile->recording.default_metric : time);
+}
+
+void digest_free(struct digest *digest)
+{
+    free(digest->charges.items);
+    free(digest->families.items);
+}
+
+double digest_share(const struct digest *digest, struct part part)
+{
+    double amount = 0;
+    for (size_t i = 0; i < digest->families.count; i++) {
+        struct family_cost cost = digest->families.items[i];
+        amount += part_has(part, cost.bucket, cost.family) ? cost.amount : 0;
+    }
+    return percent_of(amount, digest->working);
+}
+
+struct family_cost largest_family(const struct digest *digest, struct part part)
+{
+    struct family_cost largest = { NO_BUCKET, "", 0 };
+    for (size_t i = 0; i < digest->families.count; i++) {
+        struct family_cost cost = digest->families.items[i];
+        if (part_has(part, cost.bucket, cost.family) && cost.amount > largest.amount)
+            largest = cost;
+    }
+    return largest;
+}
+
+/* Gives the row with the largest sum, or NO_ID, and frees the sums. */
+static uint32_t take_largest(double *sums, size_t count, double *amount)
+{
+    uint32_t largest = NO_ID;
+    *amount = 0;
+    for (uint32_t row = 0; row < count; row++) {
+        if (sums[row] > *amount) {
+            *amount = sums[row];
+            largest = row;
+        }
+    }
+    free(sums);
+    return largest;
+}
+
+static double share_of_run(const struct digest *digest, double amount)
+{
+    return percent_of(amount, digest->whole - (digest->listed - digest->working));
+}
+
+static void narrow_to_line(const struct digest *digest, struct part part, struct culprit *culprit)
+{
+    const struct profile *profile = digest->profile;
+    double *sums = xcalloc(profile->lines.count, sizeof *sums), largest = 0;
+    for (size_t i = 0; i < digest->charges.count; i++) {
+        const struct charge *charge = &digest->charges.items[i];
+        if (charge->function != culprit->place.function || !part_has_charge(part, charge))
+            continue;
+        if (charge->line != NO_ID)
+            sums[charge->line] += charge->amount;
+        if (charge->amount > largest) {
+            largest = charge->amount;
+            culprit->placement = charge->placement;
+        }
+    }
+    line_id line = take_largest(sums, profile->lines.count, &culprit->amount_on_line);
+    if (line != NO_ID) {
+        culprit->place.file = profile->lines.items[line].file;
+        culprit->place.line = profile->lines.items[line].number;
+    }
+}
+
+/* A line outside any function, as Scalene gives a script's top level, can be the culprit too. */
+struct culprit find_culprit(const struct digest *digest, struct part part)
+{
+    const struct profile *profile = digest->profile;
+    double *sums = xcalloc(profile->functions.count, sizeof *sums);
+    for (size_t i = 0; i < digest->charges.count; i++) {
+        const struct charge *charge = &digest->charges.items[i];
+        if (charge->function != NO_ID && part_has_charge(part, charge))
+            sums[charge->function] += charge->amount;
+    }
+    struct culprit best = { .placement = { NO_BUCKET, NO_ID, "" } }, loose = best;
+    best.place =
+        place_of_function(profile, take_largest(sums, profile->functions.count, &best.amount));
+    if (best.place.function != NO_ID)
+        narrow_to_line(digest, part, &best);
+    loose.place = NO_PLACE;
+    narrow_to_line(digest, part, &loose);
+    loose.amount = loose.amount_on_line;
+    if (loose.amount > best.amount)
+        best = loose;
+    best.share = share_of_run(digest, best.amount);
+    return best;
+}
+
+struct culprit find_hottest_line(const struct digest *digest)
+{
+    const struct profile *profile = digest->profile;
+    double *sums = xcalloc(profile->lines.count, sizeof *sums);
+    for (size_t i = 0; i < digest->charges.count; i++)
+        if (digest->charges.items[i].line != NO_ID)
+            sums[digest->charges.items[i].line] += digest->charges.items[i].amount;
+    struct culprit culprit = { .placement = { NO_BUCKET, NO_ID, "" } };
+    culprit.place =
+        place_of_line(profile, take_largest(sums, profile->lines.count, &culprit.amount));
+    culprit.amount_on_line = culprit.amount;
+    culprit.share = share_of_run(digest, culprit.amount);
+    return culprit;
+}
+
+double function_cost(const struct digest *digest, function_id function, struct part part)
+{
+    double amount = 0;
+    for (size_t i = 0; i < digest->charges.count; i++) {
+        const struct charge *charge = &digest->charges.items[i];
+        if (charge->function == function && part_has_charge(part, charge))
+            amount += charge->amount;
+    }
+    return amount;
+}
