@@ -209,7 +209,13 @@ libui_a_SOURCES = \
 # Files compiled into the binary.
 
 EMBEDDED_FILES = \
+	src/rules/arrays.rules \
+	src/rules/gpu.rules \
 	src/rules/interpreter.rules \
+	src/rules/other.rules \
+	src/rules/releasing.rules \
+	src/rules/standard.rules \
+	src/rules/waits.rules \
 	src/source/go-standard.txt \
 	src/source/python-packages.txt \
 	src/source/python-standard-inner.txt \
@@ -236,6 +242,7 @@ embedded.c: $(EMBEDDED_FILES) build-aux/hotline-embed Makefile
 C_TESTS = \
 	tests/unit/merge_test \
 	tests/unit/record_test \
+	tests/unit/rules_test \
 	tests/unit/text_diff_test
 
 PYTHON_TESTS = \

@@ -45,11 +45,6 @@ struct classification {
     function_id likely_caller;      /* of a helper whose stack was cut off; or NO_ID */
 };
 
-static inline struct placement placement_by(const struct rule *rule, function_id evidence)
-{
-    return (struct placement){ rule->bucket, evidence, rule->family, rule };
-}
-
 /* The metric that the verdict is about. */
 const struct metric *time_metric(const struct profile *profile);
 

@@ -1,11 +1,27 @@
 /* Python cost that comes with no native frames under it: a function's, or a line's. */
+#include <math.h>
+
 #include "analysis/classify/classification.h"
 #include "analysis/classify/reasons.h"
+
+static const double BRIEF_WAIT = 2e-6, BRIEF_WORK = 5e-6; /* seconds a call */
 
 static const struct rule *line_rule(const struct classification *classification, frame_id frame)
 {
     line_id line = classification->profile->frames.items[frame].line;
     return classification->line_rules && line != NO_ID ? classification->line_rules[line] : NULL;
+}
+
+/* A buffered write, a free lock and the hash of a few bytes all return with the GIL still held. */
+static bool has_brief_calls(const struct profile *profile, frame_id frame, const struct rule *rule)
+{
+    const struct metric *time = time_metric(profile);
+    bool waits = rule->bucket == BUCKET_IO_WAIT;
+    if (rule->is_users || time->unit != UNIT_SECONDS ||
+        (!waits && rule->bucket != BUCKET_NATIVE_RELEASE))
+        return false;
+    double calls = figure_at(&profile->function_calls, profile->frames.items[frame].function, NAN);
+    return figure_at(&time->frames, frame, NAN) < calls * (waits ? BRIEF_WAIT : BRIEF_WORK);
 }
 
 struct placement place_python_frame(const struct classification *classification, frame_id frame)
@@ -20,6 +36,8 @@ struct placement place_python_frame(const struct classification *classification,
     if (classification->has_native_frames && !rule->is_users && rule->kind == RULE_WRAPPER &&
         rule->bucket == BUCKET_IO_WAIT)
         rule = bytecode;
+    if (has_brief_calls(classification->profile, frame, rule))
+        return placement_in_family(REASON_BRIEF_CALLS, rule->family, function);
     return placement_by(rule, function);
 }
 

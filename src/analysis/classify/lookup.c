@@ -85,7 +85,14 @@ const struct rule *rule_for_builtin(const struct rules *rules, struct span modul
     struct span dotted = subject_text(&subject);
     if (!span_take_prefix(&dotted, "builtins."))
         span_take_prefix(&dotted, "__builtin__.");
-    return match(rules, SCHEME_PYTHON, RULE_BUILTIN, dotted);
+
+    /* A pattern may leave out a type's module, as pyinstrument does. */
+    const struct pattern_set *set = &rules->patterns[SCHEME_PYTHON][RULE_BUILTIN];
+    const struct pattern *best = pattern_set_match(set, dotted, NULL);
+    size_t dot = span_find_last_byte(span_head(dotted, span_find_last_byte(dotted, '.')), '.');
+    if (dot != NOT_FOUND)
+        best = pattern_set_match(set, span_from(dotted, dot + 1), best);
+    return rule_of(rules, best);
 }
 
 /* Native code. */
@@ -172,10 +179,15 @@ const struct rule *rule_for_function(const struct rules *rules, enum rule_kind k
     struct span owner;
     start_with_path(&subject, path);
     size_t path_length = subject.length;
-    span_split_last(name, '.', &owner, &name);
     add_part(&subject, SPAN(":"));
     add_part(&subject, name);
-    return rule_of(rules, match_tails(set, subject_text(&subject), path_length, NULL));
+    const struct pattern *best = match_tails(set, subject_text(&subject), path_length, NULL);
+    if (span_split_last(name, '.', &owner, &name)) { /* a pattern may leave out the class */
+        subject.length = path_length + 1;
+        add_part(&subject, name);
+        best = match_tails(set, subject_text(&subject), path_length, best);
+    }
+    return rule_of(rules, best);
 }
 
 bool rules_may_name_file(const struct rules *rules, struct span path)

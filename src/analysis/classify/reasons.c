@@ -17,6 +17,8 @@ const struct rule reasons[REASON_COUNT] = {
     [REASON_LIKELY_CALLER] = { BUCKET_NATIVE_RELEASE, "other", STRENGTH_FULL,
                                "The stack is cut off, so this is taken to serve the busiest "
                                "library" },
+    [REASON_BRIEF_CALLS] = { BUCKET_NATIVE_HOLD, "other", STRENGTH_FULL,
+                             "Its calls are too brief to block or to let another thread run" },
     [REASON_IMPORT_STATEMENT] = { BUCKET_IMPORT, "import", STRENGTH_FULL,
                                   "The line is an import statement" },
     [REASON_IMPORT_CALLERS] = { BUCKET_IMPORT, "import", STRENGTH_FULL,

@@ -2,6 +2,7 @@
 #ifndef HOTLINE_ANALYSIS_CLASSIFY_REASONS_H
 #define HOTLINE_ANALYSIS_CLASSIFY_REASONS_H
 
+#include "analysis/classify.h"
 #include "analysis/classify/rule.h"
 
 enum reason {
@@ -11,6 +12,7 @@ enum reason {
     REASON_NO_NAME,
     REASON_OWN_WAIT,
     REASON_LIKELY_CALLER,
+    REASON_BRIEF_CALLS,
     REASON_IMPORT_STATEMENT,
     REASON_IMPORT_CALLERS,
     REASON_IMPORT_ESTIMATE,
@@ -39,5 +41,17 @@ enum reason {
 };
 
 extern const struct rule reasons[REASON_COUNT];
+
+static inline struct placement placement_by(const struct rule *rule, function_id evidence)
+{
+    return (struct placement){ rule->bucket, evidence, rule->family, rule };
+}
+
+/* For a reason that moves cost to another bucket, and keeps its family. */
+static inline struct placement placement_in_family(enum reason reason, const char *family,
+                                                   function_id evidence)
+{
+    return (struct placement){ reasons[reason].bucket, evidence, family, &reasons[reason] };
+}
 
 #endif

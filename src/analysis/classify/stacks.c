@@ -5,12 +5,6 @@
 #include "analysis/classify/classification.h"
 #include "analysis/classify/reasons.h"
 
-static bool in_same_binary(const struct profile *profile, function_id a, function_id b)
-{
-    const char *module = profile->functions.items[a].module;
-    return module && module == profile->functions.items[b].module;
-}
-
 /* Whether a native frame says more than the witness above it. */
 static bool takes_over(const struct classification *classification, function_id callee,
                        function_id witness)
@@ -19,11 +13,9 @@ static bool takes_over(const struct classification *classification, function_id 
     const struct rule *old = classification->clues[witness].rule;
     if (old->is_users && old->strength == STRENGTH_FULL && !new->is_users)
         return new->bucket == BUCKET_IO_WAIT;
-    /* A known symbol covers the rest of its library's frames. */
-    if (!new->reason &&new->kind == RULE_LIBRARY && old->strength == STRENGTH_FULL &&
-        !classification->clues[witness].is_bytecode &&in_same_binary(classification->profile,
-                                                                     callee, witness))
-        return false;
+    if (new->kind == RULE_LIBRARY && old->kind == RULE_SYMBOL && old->strength == STRENGTH_FULL &&
+        !classification->clues[witness].is_bytecode)
+        return false; /* a known symbol covers frames that are known only by their library */
 
     switch (new->strength) {
     case STRENGTH_NONE:
@@ -173,8 +165,7 @@ static struct placement place_stack(const struct classification *classification,
     if (!witness.has_caller && rule->strength <= STRENGTH_HELPER &&
         classification->likely_caller != NO_ID) {
         const struct rule *likely = classification->clues[classification->likely_caller].rule;
-        return (struct placement){ likely->bucket, witness.function, likely->family,
-                                   &reasons[REASON_LIKELY_CALLER] };
+        return placement_in_family(REASON_LIKELY_CALLER, likely->family, witness.function);
     }
     if (rule->bucket == BUCKET_IMPORT || witness.has_tail ||
         witness.function != stack_function(classification->profile, stack))
