@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from typing import Any, Callable, NoReturn
 
 RUN_FOLDER = os.environ["HOTLINE_RECORDING"]
-LIBRARY = os.path.dirname(__file__)
+LAUNCHER = __file__  # Python deletes that name before atexit runs
+LIBRARY = os.path.dirname(LAUNCHER)
 SAVE_SECONDS = 10
 
 
@@ -98,7 +99,7 @@ class WholeProgram:
     def write(self) -> None:
         self.profiler.snapshot_stats()
         stats: dict[Any, Any] = self.profiler.stats
-        ours = {key for key in stats if key[0] == __file__ or "_lsprof.Profiler" in key[2]}
+        ours = {key for key in stats if key[0] == LAUNCHER or "_lsprof.Profiler" in key[2]}
         ours |= {
             key
             for key, (*_, callers) in stats.items()
@@ -164,7 +165,7 @@ class WholeProgram:
 def report(error: BaseException) -> None:
     """Print an uncaught exception without the launcher's frames."""
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_code.co_filename == __file__:
+    while frames and frames.tb_frame.f_code.co_filename == LAUNCHER:
         frames = frames.tb_next
     sys.excepthook(type(error), error.with_traceback(frames), frames)
 
