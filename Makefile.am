@@ -173,6 +173,7 @@ libcore_a_SOURCES = \
 	src/report/report.c src/report/report.h \
 	src/report/share_table.c src/report/share_table.h \
 	src/report/summary.c src/report/summary.h \
+	src/report/text_layout.c src/report/text_layout.h \
 	src/report/text_report.c \
 	src/report/text_table.c src/report/text_table.h \
 	src/source/file_text.c src/source/file_text.h \
@@ -240,14 +241,19 @@ embedded.c: $(EMBEDDED_FILES) build-aux/hotline-embed Makefile
 # Tests. Each C test is one file, named as its program.
 
 C_TESTS = \
+	tests/unit/choices_test \
 	tests/unit/merge_test \
 	tests/unit/record_test \
 	tests/unit/rules_test \
 	tests/unit/text_diff_test
 
 PYTHON_TESTS = \
+	tests/cli/config_test.py \
+	tests/cli/options_test.py \
 	tests/cli/python_module_test.py \
-	tests/cli/record_test.py
+	tests/cli/record_test.py \
+	tests/cli/report_forms_test.py \
+	tests/cli/report_test.py
 
 libsupport_a_SOURCES = \
 	tests/support/testing.c tests/support/testing.h

@@ -9,26 +9,31 @@
 #include "cli/commands.h"
 #include "cli/completion.h"
 #include "cli/help.h"
+#include "cli/record_command.h"
 #include "ui/explorer.h"
+
+static bool uses_screen(const struct options *options)
+{
+    return !options->wants_report && isatty(STDOUT_FILENO);
+}
+
+/* What is said on the way out waits until the screen has been restored. */
+static enum status explore_quietly(const struct options *options, struct error *err)
+{
+    static char held_messages[BUFSIZ];
+    setvbuf(stderr, held_messages, _IOFBF, sizeof held_messages);
+    return explore(options, err);
+}
 
 static enum status show_profiles(const struct options *options, struct error *err)
 {
-    if (!options->wants_report && isatty(STDOUT_FILENO)) {
-        /* What is said on the way out then waits until the screen is restored. */
-        static char held_messages[BUFSIZ];
-        setvbuf(stderr, held_messages, _IOFBF, sizeof held_messages);
-        return explore(options, err);
-    }
+    if (uses_screen(options))
+        return explore_quietly(options, err);
     if (options->watch) {
         error_set(err, 0, "--watch needs the explorer, so a terminal and no report");
         return STATUS_BAD_INPUT;
     }
     return options->command == COMMAND_DIFF ? run_diff(options, err) : run_report(options, err);
-}
-
-static enum status record_and_show(const struct options *options, struct error *err)
-{
-    return run_record(options, err);
 }
 
 static enum status run_command(const struct options *options, struct error *err)
@@ -42,7 +47,8 @@ static enum status run_command(const struct options *options, struct error *err)
     else if (options->command == COMMAND_MERGE)
         return run_merge(options, err);
     else if (options->command == COMMAND_RECORD)
-        return record_and_show(options, err);
+        return uses_screen(options) ? record_then_show(options, explore_quietly, err)
+                                    : run_record(options, err);
     else
         return show_profiles(options, err);
     return STATUS_DONE;

@@ -35,7 +35,7 @@ const struct command_spec command_specs[COMMAND_COUNT] = {
                     "hotline diff [OPTION...] BASE... --vs NEW..." },
         .examples = {
             { "hotline diff old.prof new.prof", "Side by side" },
-            { "hotline diff old.prof new.prof --base-rev HEAD", "With the old source from git" },
+            { "hotline diff old.prof new.prof --base-rev HEAD", "Old source from git" },
             { "hotline diff old/* --vs new/* --fail-if-slower 10", "As a check in CI" },
         },
     },

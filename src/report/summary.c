@@ -11,6 +11,12 @@ enum { MOST_FAMILIES = 3 };
 
 #define NOTABLE_PERCENT 0.5
 
+static bool only_repeats_bucket(struct span family, const struct bucket_traits *bucket)
+{
+    return span_is_ignoring_case(family, bucket->title) || span_is(family, bucket->key) ||
+           span_is_ignoring_case(family, bucket->tag) || span_is(family, "other");
+}
+
 static void name_families(struct share *share, const struct breakdown *breakdown)
 {
     struct buffer names = { 0 };
@@ -23,8 +29,7 @@ static void name_families(struct share *share, const struct breakdown *breakdown
         if (family->amount < 0.99 * share->amount)
             buffer_printf(&names, " %s", format_in_words(percent, UNIT_PERCENT).text);
     }
-    if (!span_is_ignoring_case(buffer_span(&names), share->title) &&
-        strcmp(buffer_text(&names), buckets[share->bucket].key) != 0)
+    if (!only_repeats_bucket(buffer_span(&names), &buckets[share->bucket]))
         snprintf(share->families, sizeof share->families, "%s", buffer_text(&names));
     buffer_free(&names);
 }
