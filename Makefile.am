@@ -243,8 +243,11 @@ embedded.c: $(EMBEDDED_FILES) build-aux/hotline-embed Makefile
 C_TESTS = \
 	tests/unit/choices_test \
 	tests/unit/merge_test \
+	tests/unit/own_callers_test \
+	tests/unit/ownership_test \
 	tests/unit/record_test \
 	tests/unit/rules_test \
+	tests/unit/sources_test \
 	tests/unit/text_diff_test
 
 PYTHON_TESTS = \
@@ -256,6 +259,7 @@ PYTHON_TESTS = \
 	tests/cli/report_test.py
 
 libsupport_a_SOURCES = \
+	tests/support/scratch_folder.c tests/support/scratch_folder.h \
 	tests/support/testing.c tests/support/testing.h
 
 if HAVE_CMOCKA
