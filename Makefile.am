@@ -53,6 +53,7 @@ libcore_a_SOURCES = \
 	src/base/amount.c src/base/amount.h \
 	src/base/arena.c src/base/arena.h \
 	src/base/array.c src/base/array.h \
+	src/base/atomic_file.c src/base/atomic_file.h \
 	src/base/buffer.c src/base/buffer.h \
 	src/base/embedded.c src/base/embedded.h \
 	src/base/error.c src/base/error.h \
@@ -71,6 +72,7 @@ libcore_a_SOURCES = \
 	src/cli/completion.c src/cli/completion.h \
 	src/cli/config.c src/cli/config.h \
 	src/cli/help.c src/cli/help.h \
+	src/cli/merge_command.c \
 	src/cli/option_table.c src/cli/option_table.h \
 	src/cli/option_values.c src/cli/option_values.h \
 	src/cli/options.c src/cli/options.h \
@@ -97,6 +99,7 @@ libcore_a_SOURCES = \
 	src/readers/callgrind_names.c src/readers/callgrind_names.h \
 	src/readers/code_kind.c src/readers/code_kind.h \
 	src/readers/collapsed/collapsed.c \
+	src/readers/collapsed/probe.c src/readers/collapsed/probe.h \
 	src/readers/collapsed/stacks.c src/readers/collapsed/stacks.h \
 	src/readers/collapsed/syntax.c src/readers/collapsed/syntax.h \
 	src/readers/cpuprofile.c \
@@ -200,9 +203,14 @@ libcore_a_SOURCES = \
 	src/tables/table.c src/tables/table.h \
 	src/tables/thread_table.c \
 	src/tables/value.c src/tables/value.h \
+	src/writers/collapsed_writer.c \
+	src/writers/pprof_writer.c \
+	src/writers/protobuf.c src/writers/protobuf.h \
 	src/writers/pstats_rows.c src/writers/pstats_rows.h \
 	src/writers/pstats_writer.c \
-	src/writers/writer.h
+	src/writers/samples.c src/writers/samples.h \
+	src/writers/spelling.c src/writers/spelling.h \
+	src/writers/writer.c src/writers/writer.h
 
 libui_a_SOURCES = \
 	ui/explorer.h

@@ -69,7 +69,7 @@ static void convert_utf16(struct decoder *decoder, struct buffer *text, size_t s
 }
 
 /* For text that starts with an escape: its code's length, 0 for none, or NOT_FOUND if too short
- * to tell. grep follows each colour with an erase (K). */
+ * to tell. grep follows each colour with an erase (K), and tput resets the character set ("(B"). */
 static size_t colour_code_length(struct span text)
 {
     for (size_t at = 1; at < LONGEST_COLOUR_CODE; at++) {
@@ -78,6 +78,8 @@ static size_t colour_code_length(struct span text)
         char byte = text.start[at];
         if (at > 1 && (byte == 'm' || byte == 'K'))
             return at + 1;
+        if (at == 1 && byte == '(')
+            return text.length == 2 ? NOT_FOUND : text.start[2] == 'B' ? 3 : 0;
         if (at == 1 ? byte != '[' : byte < '0' || byte > ';')
             break;
     }

@@ -84,9 +84,15 @@ void builder_add_caveat(struct builder *builder, const char *format, ...)
     va_end(arguments);
 }
 
+/* The profile holds C strings, and equal ones must be one pointer. */
+static struct span up_to_nul(struct span text)
+{
+    return span_head(text, span_find_byte(text, '\0'));
+}
+
 static uint32_t intern(struct builder *builder, struct span text)
 {
-    return string_pool_intern(&builder->profile->strings, text);
+    return string_pool_intern(&builder->profile->strings, up_to_nul(text));
 }
 
 const char *builder_string(struct builder *builder, struct span text)
@@ -97,7 +103,7 @@ const char *builder_string(struct builder *builder, struct span text)
 
 static const char *string_or_null(struct builder *builder, struct span text)
 {
-    return text.length ? builder_string(builder, text) : NULL;
+    return text.length && text.start[0] ? builder_string(builder, text) : NULL;
 }
 
 metric_id builder_named_metric(struct builder *builder, struct span name, enum unit unit,
@@ -145,6 +151,7 @@ void builder_set_sample_weight(struct builder *builder, metric_id metric, double
 file_id builder_file(struct builder *builder, struct span path)
 {
     struct profile *profile = builder->profile;
+    path = up_to_nul(path);
     if (path.length == 0)
         return NO_ID;
     file_id id = string_pool_intern(&profile->paths, path);
@@ -289,7 +296,7 @@ thread_id builder_thread(struct builder *builder, struct span key, struct span n
                          struct span process)
 {
     struct profile *profile = builder->profile;
-    thread_id id = string_pool_intern(&builder->thread_keys, key);
+    thread_id id = string_pool_intern(&builder->thread_keys, up_to_nul(key));
     if (id == profile->threads.count)
         ARRAY_PUSH(profile->threads, (struct thread){ 0 });
     struct thread *thread = &profile->threads.items[id];

@@ -147,10 +147,14 @@ static struct profile *load_stream(const char *name, struct stream *stream,
     return profile;
 }
 
+const char *input_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
 struct profile *load_file(const char *path, const struct load_options *options, struct error *err)
 {
-    const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
-    return load_stream(name, stream_open(path, options->progress, err), options, err);
+    return load_stream(input_name(path), stream_open(path, options->progress, err), options, err);
 }
 
 struct profile *load_memory(const char *name, struct span bytes, const struct load_options *options,

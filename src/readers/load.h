@@ -16,6 +16,9 @@ struct profile *load_file(const char *path, const struct load_options *options, 
 struct profile *load_memory(const char *name, struct span bytes, const struct load_options *options,
                             struct error *err);
 
+/* What to call the path in a message. */
+const char *input_name(const char *path);
+
 bool is_format_name(const char *name);
 
 #endif

@@ -1,5 +1,6 @@
 /* Collapsed stacks: "root;...;leaf WEIGHT", one to a line. */
 #include "readers/code_kind.h"
+#include "readers/collapsed/probe.h"
 #include "readers/collapsed/stacks.h"
 #include "readers/collapsed/syntax.h"
 #include "readers/note.h"
@@ -22,56 +23,6 @@ struct collapsed {
     struct buffer doubtful_lines;
     double stray_lines, negative_rows, empty_weight;
 };
-
-static bool is_comment(struct span line)
-{
-    return span_starts_with(span_trim(line), "#");
-}
-
-/* A log's line can end in a number too, as in "Wrote 3 files; errors: 2". */
-static bool reads_as_prose(struct span stack)
-{
-    struct span root = span_head(stack, span_find_byte(stack, ';'));
-    if (root.length < stack.length && !span_starts_with(span_from(stack, root.length), "; "))
-        return false;
-    return (span_find_byte(root, ' ') != NOT_FOUND || span_ends_with(root, ":")) &&
-           take_owner(&stack, true).recorder == RECORDER_UNKNOWN &&
-           guess_function_kind(root, SPAN(""), false) == FUNCTION_NATIVE &&
-           parse_frame(root).recorder == RECORDER_UNKNOWN;
-}
-
-static bool is_clearly_a_stack(struct span stack)
-{
-    if (stack.length == 0 || take_owner(&stack, true).recorder != RECORDER_UNKNOWN)
-        return true;
-    struct span root = stack, rest;
-    bool has_callees = span_split(stack, ';', &root, &rest);
-    return parse_frame(root).line > 0 ||
-           (has_callees && !span_starts_with(rest, " ") && !span_contains(root, ": ") &&
-            span_find_byte(root, '=') == NOT_FOUND);
-}
-
-static enum match probe_collapsed(struct span head)
-{
-    size_t lines = 0, rows = 0, stacks = 0, empty_rows = 0;
-    for (struct span line; span_next_line(&head, &line);) {
-        struct row row;
-        if (span_trim(line).length == 0 || is_comment(line))
-            continue;
-        if (!parse_row(line, &row)) {
-            /* The last line may have been cut, by the look or in the file. */
-            lines += head.length > 0 || span_find_byte(line, ';') == NOT_FOUND;
-            continue;
-        }
-        lines++;
-        rows++;
-        stacks += is_clearly_a_stack(row.stack);
-        empty_rows += row.stack.length == 0;
-    }
-    if (rows * 2 <= lines)
-        return MATCH_NO;
-    return stacks * 4 > lines * 3 && empty_rows * 2 < stacks ? MATCH_SURE : MATCH_WEAK;
-}
 
 static bool use_metric(struct collapsed *reading, struct span name, enum unit unit, enum role role,
                        double per_unit)
@@ -180,20 +131,11 @@ static bool read_line(struct collapsed *reading, struct span line, bool is_ended
         reading->stray_lines += span_trim(line).length > 0;
         return true;
     }
-    if (!reads_as_prose(row.stack))
+    if (reading->parser.is_escaped || !reads_as_prose(row.stack))
         return add_row(reading, &row);
     buffer_add(&reading->doubtful_lines, line);
     buffer_add_byte(&reading->doubtful_lines, '\n');
     return true;
-}
-
-static bool is_sentence(struct span text)
-{
-    size_t words = 0;
-    for (struct span rest = text, word; span_next_word(&rest, &word);)
-        words++;
-    return span_ends_with(text, ":") || span_contains(text, ": ") ||
-           (words > 2 && span_find_byte(text, '(') == NOT_FOUND && !span_contains(text, "::"));
 }
 
 /* Only the other rows can tell whether these are stacks. No known recorder writes the like. */

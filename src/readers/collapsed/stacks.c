@@ -32,7 +32,7 @@ static thread_id intern_thread(struct stack_parser *parser, struct row_owner own
     add_labelled(&parser->key, "thread ", owner.thread_id);
 
     buffer_truncate(&parser->place, 0);
-    if (!parser->is_escaped)
+    if (!span_is(owner.process_id, "0"))
         add_labelled(&parser->place, "", owner.process_id);
     add_labelled(&parser->place, "", plain(parser, owner.command, &parser->name));
     return builder_thread(parser->out, buffer_span(&parser->key),

@@ -238,3 +238,28 @@ struct frame_text parse_frame(struct span text)
     }
     return frame;
 }
+
+bool reads_as_prose(struct span stack)
+{
+    struct span root = span_head(stack, span_find_byte(stack, ';'));
+    if (root.length < stack.length && !span_starts_with(span_from(stack, root.length), "; "))
+        return false;
+    return (span_find_byte(root, ' ') != NOT_FOUND || span_ends_with(root, ":")) &&
+           take_owner(&stack, true).recorder == RECORDER_UNKNOWN &&
+           guess_function_kind(root, SPAN(""), false) == FUNCTION_NATIVE &&
+           parse_frame(root).recorder == RECORDER_UNKNOWN;
+}
+
+bool is_sentence(struct span text)
+{
+    size_t words = 0;
+    for (struct span rest = text, word; span_next_word(&rest, &word);)
+        words++;
+    return span_ends_with(text, ":") || span_contains(text, ": ") ||
+           (words > 2 && span_find_byte(text, '(') == NOT_FOUND && !span_contains(text, "::"));
+}
+
+bool is_comment(struct span line)
+{
+    return span_starts_with(span_trim(line), "#");
+}

@@ -16,6 +16,13 @@ struct row {
 /* False for a line that does not end in a weight. */
 bool parse_row(struct span line, struct row *row);
 
+bool is_comment(struct span line);
+
+/* A log's line can end in a number too, as in "Wrote 3 files; errors: 2". The first says that a
+ * stack may be such a line, and the second that it almost surely is. */
+bool reads_as_prose(struct span stack);
+bool is_sentence(struct span text);
+
 /* The frames at the root that are not code. */
 struct row_owner {
     struct span process_id, command, thread_id, thread_name;
