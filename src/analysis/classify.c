@@ -13,6 +13,8 @@ const struct metric *time_metric(const struct profile *profile)
 
 static bool is_evaluator(const struct function *function)
 {
+    if (function->kind != FUNCTION_NATIVE)
+        return false;
     struct span name = span_of(function->name);
     span_take_prefix(&name, "_");
     return span_starts_with(name, "PyEval_EvalFrame");
@@ -22,16 +24,19 @@ static bool is_evaluator(const struct function *function)
 static void survey(struct classification *classification)
 {
     const struct profile *profile = classification->profile;
-    bool is_python = profile->recording.is_python, uses_gpu = false;
+    enum recorder recorder = profile->recording.recorder;
+    bool is_python =
+        profile->recording.is_python || recorder == RECORDER_PY_SPY || recorder == RECORDER_PYTORCH;
+    bool uses_gpu = false;
     for (size_t i = 0; i < profile->functions.count; i++) {
         const struct function *function = &profile->functions.items[i];
         uses_gpu |= function->kind == FUNCTION_GPU_KERNEL || function->kind == FUNCTION_GPU_COPY;
         classification->has_builtins |= function->kind == FUNCTION_BUILTIN;
-        if (function->kind == FUNCTION_NATIVE) {
-            classification->has_native_frames = true;
-            is_python = is_python || is_evaluator(function);
-        }
+        classification->has_native_frames |= function->kind == FUNCTION_NATIVE;
+        is_python = is_python || is_evaluator(function);
     }
+    if (recorder == RECORDER_SAMPLING)
+        classification->has_native_frames = false; /* whatever its odd frames were taken for */
     classification->splits_time = profile_metric_with_role(profile, ROLE_PYTHON_TIME) != NO_ID &&
                                   profile_metric_with_role(profile, ROLE_TIME) != NO_ID;
     if (profile->frames.count == 0 && profile->samples.count == 0)

@@ -83,11 +83,11 @@ static struct clue native_clue(struct finder *finder, const struct function *fun
 
     if (rule && (rule->is_users || !clue.rule || !clue.rule->is_users))
         clue.rule = rule;
-    if (!clue.rule) {
-        bool says_nothing =
-            function->kind == FUNCTION_KERNEL || (is_nameless(function) && binary.length == 0);
-        clue.rule = &reasons[says_nothing ? REASON_NO_NAME : REASON_NO_RULE];
-    }
+    if (!clue.rule && function->kind == FUNCTION_KERNEL)
+        clue.rule = &reasons[REASON_KERNEL_WORK];
+    else if (!clue.rule)
+        clue.rule =
+            &reasons[is_nameless(function) && binary.length == 0 ? REASON_NO_NAME : REASON_NO_RULE];
     clue.is_bytecode = clue.rule->bucket == BUCKET_PYTHON_CPU;
     return clue;
 }

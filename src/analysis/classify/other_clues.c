@@ -69,7 +69,10 @@ static const struct rule *generic_rule(struct finder *finder, function_id id)
     /* A program may have a `poll` of its own. */
     if (by_name && (by_place || !classification->is_mine[id] || function->file == NO_ID))
         return by_name;
-    return by_place ? by_place : &reasons[REASON_APPLICATION];
+    if (by_place)
+        return by_place;
+    bool is_installed = function->file != NO_ID && !classification->is_mine[id];
+    return &reasons[is_installed ? REASON_INSTALLED : REASON_APPLICATION];
 }
 
 struct clue *find_other_clues(const struct classification *classification)

@@ -36,6 +36,7 @@ struct rule {
     enum strength strength;
     const char *reason; /* set in place of the rest when the code decided, and not a file */
 
+    bool is_primitive; /* a lock built on a condition, whose wait is therefore not for the GIL */
     enum rule_kind kind;
     const char *file;
     long line;

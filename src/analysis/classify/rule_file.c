@@ -38,9 +38,10 @@ static bool refuse_bucket(const struct parser *parser, struct span key)
     return false;
 }
 
-static bool read_strength(struct parser *parser, struct span word)
+static bool read_mark(struct parser *parser, struct span word)
 {
-    if (word.length == 0)
+    parser->rule.is_primitive = span_is(word, "primitive");
+    if (word.length == 0 || parser->rule.is_primitive)
         parser->rule.strength = STRENGTH_FULL;
     else if (span_is(word, "helper"))
         parser->rule.strength = STRENGTH_HELPER;
@@ -48,7 +49,7 @@ static bool read_strength(struct parser *parser, struct span word)
         parser->rule.strength = STRENGTH_INTERPRETER;
     else
         return fail(parser->err, parser->line,
-                    "'%.*s' follows the family, where only 'helper' or 'interpreter' may",
+                    "'%.*s' follows the family, where only helper, interpreter or primitive may",
                     SPAN_QUOTED(word));
     return true;
 }
@@ -64,7 +65,7 @@ static bool read_section(struct parser *parser, struct span heading)
     if (parser->rule.bucket == NO_BUCKET)
         return refuse_bucket(parser, key);
     parser->rule.family = arena_copy(&parser->rules->text, family);
-    return read_strength(parser, span_trim(heading));
+    return read_mark(parser, span_trim(heading));
 }
 
 static bool start_rule(struct parser *parser, struct span word)

@@ -13,9 +13,13 @@ static bool takes_over(const struct classification *classification, function_id 
     const struct rule *old = classification->clues[witness].rule;
     if (old->is_users && old->strength == STRENGTH_FULL && !new->is_users)
         return new->bucket == BUCKET_IO_WAIT;
-    if (new->kind == RULE_LIBRARY && old->kind == RULE_SYMBOL && old->strength == STRENGTH_FULL &&
-        !classification->clues[witness].is_bytecode)
+    bool is_known_symbol = old->kind == RULE_SYMBOL && old->strength == STRENGTH_FULL &&
+                           !classification->clues[witness].is_bytecode;
+    if (is_known_symbol && new->kind == RULE_LIBRARY && !new->is_users)
         return false; /* a known symbol covers frames that are known only by their library */
+    if (is_known_symbol && old->bucket == BUCKET_NATIVE_RELEASE &&
+        new->bucket == BUCKET_NATIVE_HOLD &&strcmp(new->family, old->family) == 0)
+        return false; /* a library that has let go does not take the GIL back to call itself */
 
     switch (new->strength) {
     case STRENGTH_NONE:
@@ -32,21 +36,16 @@ static bool takes_over(const struct classification *classification, function_id 
 }
 
 /* py-spy hides take_gil, and leaves only its wait on a condition. An extension waits so when it
- * takes the GIL back. A library that knows nothing of Python cannot. */
-static bool is_own_wait(const struct classification *classification, struct witness above,
-                        function_id caller, function_id wait)
+ * takes the GIL back, always with a time limit. A library that knows nothing of Python cannot. */
+static bool is_own_wait(const struct classification *classification, function_id caller,
+                        function_id wait)
 {
     const struct clue *clue = &classification->clues[caller];
-    if (!above.has_caller)
+    if (clue->rule->is_primitive || clue->home == HOME_LIBRARY)
         return true;
-    if (clue->home == HOME_LIBRARY)
-        return true;
-    if (clue->home != HOME_EXTENSION && clue->home != HOME_SYSTEM)
+    if (clue->is_bytecode || clue->home == HOME_INTERPRETER)
         return false;
-    /* take_gil sets a time limit. */
-    const char *name = profile_function_name(classification->profile, wait);
-    return !strstr(name, "timed") ||
-           (clue->rule->bucket == BUCKET_IO_WAIT && clue->rule->kind != RULE_LIBRARY);
+    return !strstr(profile_function_name(classification->profile, wait), "timed");
 }
 
 static bool may_be_gil_wait(const struct rule *rule)
@@ -84,7 +83,8 @@ static struct witness next_witness(const struct classification *classification,
 
     if (may_be_gil_wait(clue->rule)) {
         function_id caller = stack_function(classification->profile, parent);
-        above.is_own_wait = caller != NO_ID && is_own_wait(classification, above, caller, function);
+        above.is_own_wait =
+            !above.has_caller || caller == NO_ID || is_own_wait(classification, caller, function);
         above.function = function;
     } else if (takes_over(classification, function, above.function)) {
         above.function = function;
