@@ -77,9 +77,8 @@ static bool settle_inputs(struct options *options, struct error *err)
         return (options->program[0] && options->inputs.count == 0) ||
                fail(err, 0, "record needs a command to run: hotline record -- python app.py");
     if (options->demo)
-        return options->inputs.count == 0 ||
-               fail(err, 0, "--demo has its own profiles; leave out either it or '%s'",
-                    options->inputs.items[0].path);
+        return (options->inputs.count == 0 && !options->merge && !options->watch) ||
+               fail(err, 0, "--demo has its own profiles, and takes no files, --merge or --watch");
     if (options->inputs.count == 0)
         return fail(err, 0,
                     "name a profile, or - for standard input; "

@@ -29,8 +29,6 @@ static void print_text(FILE *out, const char *text)
 
 static void print_cell(FILE *out, const struct column *column, const void *subject, uint32_t row)
 {
-    if (!column_is_shown(column, subject, FOR_PROGRAMS))
-        return;
     struct datum datum = column_datum(column, subject, row);
     if (datum.text)
         print_text(out, datum.text);
@@ -43,12 +41,12 @@ static column_list columns_of_any(const struct csv_part *parts, size_t count)
     const struct table *table = parts[0].listing.table;
     column_list columns = { 0 };
     for (size_t i = 0; i < table->column_count; i++) {
+        const struct column *column = column_for_programs(table, i);
         bool is_shown = false;
         for (size_t part = 0; part < count && !is_shown; part++)
-            is_shown =
-                column_is_shown(&table->columns[i], parts[part].listing.subject, FOR_PROGRAMS);
+            is_shown = column_is_shown(column, parts[part].listing.subject, FOR_PROGRAMS);
         if (is_shown)
-            ARRAY_PUSH(columns, &table->columns[i]);
+            ARRAY_PUSH(columns, column);
     }
     return columns;
 }
@@ -57,16 +55,21 @@ static void print_rows(FILE *out, const struct csv_part *part, const column_list
                        bool names_source)
 {
     const struct listing *listing = &part->listing;
+    bool *has_data = xcalloc(columns->count, sizeof *has_data);
+    for (size_t i = 0; i < columns->count; i++)
+        has_data[i] = column_is_shown(columns->items[i], listing->subject, FOR_PROGRAMS);
     for (size_t row = 0; row < listing->rows.count; row++) {
         if (names_source) {
             print_text(out, part->source);
             fprintf(out, ",%s,", unit_name(part->unit));
         }
         for (size_t i = 0; i < columns->count; i++) {
-            print_cell(out, columns->items[i], listing->subject, listing->rows.items[row]);
+            if (has_data[i])
+                print_cell(out, columns->items[i], listing->subject, listing->rows.items[row]);
             fputc(i + 1 < columns->count ? ',' : '\n', out);
         }
     }
+    free(has_data);
 }
 
 void print_csv(FILE *out, const struct csv_part *parts, size_t count)

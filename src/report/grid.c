@@ -4,11 +4,21 @@
 
 #include "base/path.h"
 
+const struct column *column_for_programs(const struct table *table, size_t index)
+{
+    size_t first_name = 0;
+    while (first_name < table->column_count && !table->columns[first_name].is_searched)
+        first_name++;
+    return &table->columns[(first_name + index) % table->column_count];
+}
+
 column_list shown_columns(const struct listing *listing, enum audience audience)
 {
     column_list shown = { 0 };
     for (size_t i = 0; i < listing->table->column_count; i++) {
-        const struct column *column = &listing->table->columns[i];
+        const struct column *column = audience == FOR_PROGRAMS
+                                          ? column_for_programs(listing->table, i)
+                                          : &listing->table->columns[i];
         if (column_is_shown(column, listing->subject, audience) &&
             (audience == FOR_PROGRAMS || typical_value(listing, column).kind != VALUE_ABSENT))
             ARRAY_PUSH(shown, column);

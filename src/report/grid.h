@@ -6,6 +6,9 @@
 
 typedef ARRAY(const struct column *) column_list;
 
+/* People read the figures first. For programs, a row starts with what names it. */
+const struct column *column_for_programs(const struct table *table, size_t index);
+
 /* For people, a column that is empty in every listed row is left out. Free the items. */
 column_list shown_columns(const struct listing *listing, enum audience audience);
 

@@ -129,7 +129,6 @@ static void put_advice(struct json_writer *json, const struct report *report, si
 {
     const struct advice *advice = &report->findings->advice.items[index];
     const struct analysis *analysis = report->analyses[advice->input];
-    struct value place = advice_place(analysis, advice);
     json_begin_row(json, NULL);
     json_put_number(json, "rank", (double)index + 1);
     json_put_text(json, "id", advice->id);
@@ -138,8 +137,8 @@ static void put_advice(struct json_writer *json, const struct report *report, si
     json_put_text(json, "action", advice->action);
     json_put_text(json, "why", advice->why);
     json_put_text(json, "source", analysis->run->name);
-    json_put_text(json, "file", place.text);
-    json_put_number(json, "line", place.number > 0 ? place.number : NAN);
+    json_put_text(json, "file", profile_path(analysis->profile, advice->place.file));
+    json_put_number(json, "line", advice->place.line ? (double)advice->place.line : NAN);
     json_end_object(json);
 }
 

@@ -59,7 +59,7 @@ static bool is_plain_word(struct span word)
             return false;
         }
     }
-    return !span_starts_with(word, "--");
+    return !span_starts_with(word, "--") && !span_contains(word, "www.");
 }
 
 static void print_word(FILE *out, struct span word, bool in_table)

@@ -49,11 +49,16 @@ static void print_advice(FILE *out, const struct findings *findings)
     fputc('\n', out);
     for (size_t i = 0; i < findings->advice.count; i++) {
         const struct advice *advice = &findings->advice.items[i];
-        char *weight = describe_weight(advice);
+        const char *command;
+        char *weight = describe_weight(advice), *reason = split_command(advice, &command);
         fprintf(out, "%zu. ", i + 1);
         print_line(out, "**", advice->action, "**");
         print_line(out, " (", weight, ").");
-        print_line(out, " ", advice->why, "\n");
+        print_line(out, " ", reason, command ? " " : "");
+        if (command)
+            markdown_code(out, command);
+        fputc('\n', out);
+        free(reason);
         free(weight);
     }
 }

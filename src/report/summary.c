@@ -102,11 +102,19 @@ bool is_worth_showing(const struct table *table, const struct analysis *analysis
     return table != &files_table || analysis->profile->files.count > 1;
 }
 
-struct value advice_place(const struct analysis *analysis, const struct advice *advice)
+/* Advice with evidence quotes the profile's names, which must never pass for a command. */
+char *split_command(const struct advice *advice, const char **command)
 {
-    if (advice->evidence != EVIDENCE_PLACE && advice->evidence != EVIDENCE_BUCKET)
-        return value_absent();
-    return value_place(profile_path(analysis->profile, advice->place.file), advice->place.line);
+    static const char *const starts[] = { ": py-spy ", ": python -m ", ": hotline " };
+    *command = NULL;
+    for (size_t i = 0; i < COUNT(starts) && advice->evidence == EVIDENCE_NONE; i++) {
+        const char *colon = strstr(advice->why, starts[i]);
+        if (colon && !span_ends_with(span_of(colon), ".")) {
+            *command = colon + strlen(": ");
+            return span_dup(span_head(span_of(advice->why), (size_t)(colon + 1 - advice->why)));
+        }
+    }
+    return xstrdup(advice->why);
 }
 
 static void add_count(struct buffer *out, size_t count, const char *noun)
@@ -139,6 +147,8 @@ char *describe_run(const struct analysis *analysis)
         buffer_printf(&out, " · ran for %s", elapsed.text);
     if (roles[metric->role].takes_maximum)
         buffer_printf(&out, " · by %s", metric->name);
+    else if (metric->unit == UNIT_SAMPLES && metric->role == ROLE_TIME)
+        buffer_printf(&out, " · %s", whole.text);
     else if (strcmp(whole.text, elapsed.text) != 0)
         buffer_printf(&out, " · %s: %s", metric->name, whole.text);
     if (!isnan(recording->peak_memory))

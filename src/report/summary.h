@@ -26,8 +26,8 @@ double metric_total(const struct analysis *analysis, metric_id metric);
 /* Whether people would learn anything from it: a table of one thread or file says nothing. */
 bool is_worth_showing(const struct table *table, const struct analysis *analysis);
 
-/* Absent for advice that is about no line or function. */
-struct value advice_place(const struct analysis *analysis, const struct advice *advice);
+/* The advice's reason, which the caller frees, without the command that it may end in. */
+char *split_command(const struct advice *advice, const char **command);
 
 /* The caller frees each of these. */
 char *describe_run(const struct analysis *analysis);   /* "scalene · ran 4.8 s · peak 512 MB" */

@@ -162,6 +162,32 @@ static void print_verdict(const struct page *page, const struct verdict *verdict
     free(confidence);
 }
 
+/* Breaks only between words, and as a shell would, so that it can be pasted. */
+static void print_command(const struct page *page, const char *command)
+{
+    int column = page_print(page, INK_PLAIN, "      ");
+    struct span rest = span_of(command);
+    for (struct span word; span_next_word(&rest, &word);) {
+        if (column + text_width(word) + 3 > page->width && !strchr(command, '\'')) {
+            page_print(page, INK_QUIET, " \\");
+            page_end_line(page);
+            column = page_print(page, INK_PLAIN, "        ");
+        }
+        column += page_print(page, INK_STRONG, " %.*s", (int)word.length, word.start);
+    }
+    page_end_line(page);
+}
+
+static void print_reason(const struct page *page, const struct advice *advice)
+{
+    const char *command;
+    char *reason = split_command(advice, &command);
+    page_paragraph(page, INK_PLAIN, "     ", reason);
+    if (command)
+        print_command(page, command);
+    free(reason);
+}
+
 static void print_advice(const struct page *page, const struct report *report, size_t index)
 {
     const struct advice *advice = &report->findings->advice.items[index];
@@ -179,7 +205,7 @@ static void print_advice(const struct page *page, const struct report *report, s
         page_paragraph(page, INK_STRONG, rank, advice->action);
         page_paragraph(page, INK_QUIET, "     ", weight);
     }
-    page_paragraph(page, INK_PLAIN, "     ", advice->why);
+    print_reason(page, advice);
     free(weight);
     free(rank);
 }

@@ -42,6 +42,17 @@ class TextTest(FormTest):
         text = self.hotline(SHOP / "cprofile.prof").stdout
         self.assertRegex(text, r"Hotspots .*\n.* Calls .*\n.* 1 .* drop_duplicates")
 
+    def test_a_command_in_the_advice_can_be_pasted(self):
+        advice = self.json(SHOP / "cprofile.prof")["combined"]["recommendations"]
+        command = re.search(r": (py-spy .*)", "\n".join(item["why"] for item in advice))[1]
+        text = self.hotline(SHOP / "cprofile.prof", COLUMNS="60").stdout
+        self.assertIn(f" {command}\n", re.sub(r" \\\n +", " ", text))
+        self.assertIn(f"`{command}`", self.hotline(SHOP / "cprofile.prof", "--markdown").stdout)
+
+    def test_a_long_path_keeps_its_name_and_line(self):
+        self.write("deep.txt", f"work ({'folder/' * 30}orders.py:12) 10\n")
+        self.assertRegex(self.hotline("deep.txt", COLUMNS="60").stdout, r"[/ ]orders\.py:12 +work")
+
     def test_it_fits_the_width(self):
         for words in [["--demo"], [SHOP / "cprofile.prof"], ["odd.txt", "--top", "20"]]:
             for columns in [60, 80, 100]:

@@ -83,7 +83,8 @@ class JsonTest(ReportTest):
 
     def test_several_inputs_combine_as_the_mean_of_their_shares(self):
         self.write("waits.txt", "run (app.py:1);select (selectors.py:468) 7\n")
-        self.assertEqual(self.json("stacks.txt", "waits.txt")["combined"]["shares"]["io-wait"], 62.5)
+        combined = self.json("stacks.txt", "waits.txt")["combined"]
+        self.assertEqual(combined["shares"]["io-wait"], 62.5)
 
     def test_amounts_keep_their_digits(self):
         self.write("big.txt", "a (x.py:1) 1234567890123457\nb (x.py:2) 0.123456789012\n")
@@ -138,7 +139,7 @@ class ControlsTest(ReportTest):
             source = self.source("lines.json", "--metric", name)
             self.assertEqual(source["unit"], "bytes")
             self.assertEqual(column(source["lines"], "line"), [2, 3, 4, 1])
-        self.assert_refused("lines.json", "--metric", "gpu", saying="lines.json: there is no metric")
+        self.assert_refused("lines.json", "--metric", "gpu", saying="there is no metric 'gpu'")
         self.assert_refused("lines.json", "--metric", "gpu", saying="peak-memory")
 
     def test_focus_and_thresholds_choose_the_bottlenecks(self):
