@@ -251,6 +251,7 @@ embedded.c: $(EMBEDDED_FILES) build-aux/hotline-embed Makefile
 C_TESTS = \
 	tests/unit/choices_test \
 	tests/unit/merge_test \
+	tests/unit/operations_test \
 	tests/unit/own_callers_test \
 	tests/unit/ownership_test \
 	tests/unit/record_test \
@@ -260,11 +261,17 @@ C_TESTS = \
 
 PYTHON_TESTS = \
 	tests/cli/config_test.py \
+	tests/cli/line_profiler_test.py \
+	tests/cli/memray_test.py \
+	tests/cli/operations_test.py \
 	tests/cli/options_test.py \
+	tests/cli/pstats_test.py \
+	tests/cli/pstats_writer_test.py \
 	tests/cli/python_module_test.py \
 	tests/cli/record_test.py \
 	tests/cli/report_forms_test.py \
-	tests/cli/report_test.py
+	tests/cli/report_test.py \
+	tests/cli/vm_report_test.py
 
 libsupport_a_SOURCES = \
 	tests/support/scratch_folder.c tests/support/scratch_folder.h \

@@ -8,9 +8,8 @@
 static inline uint64_t little_endian(struct span bytes)
 {
     uint64_t value = 0;
-    for (size_t i = bytes.length; i-- > 0;)
-        value = value << 8 | (uint8_t)bytes.start[i];
-    return value;
+    memcpy(&value, bytes.start, bytes.length);
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(value) : value;
 }
 
 static inline double double_from_bits(uint64_t bits)

@@ -22,6 +22,15 @@ bool is_spelling_of(struct span title, const char *name)
     return !*name;
 }
 
+bool is_totals_label(struct span text)
+{
+    static const char *const labels[] = { "total", "totals", "grand_total", "sum" };
+    for (size_t i = 0; i < COUNT(labels); i++)
+        if (is_spelling_of(text, labels[i]))
+            return true;
+    return false;
+}
+
 static struct span field_at(const struct csv *csv, size_t place)
 {
     if (place >= csv->field_ends.count)

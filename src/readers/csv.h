@@ -34,6 +34,9 @@ struct csv {
 /* Ignoring case, blanks and punctuation: "Duration (ms)" is duration_ms. */
 bool is_spelling_of(struct span title, const char *name);
 
+/* Whether a spreadsheet would call its row of sums that. */
+bool is_totals_label(struct span text);
+
 /* Whether a heading with the required columns is near the start. */
 bool csv_has_heading(struct span head, struct csv_schema schema);
 

@@ -59,6 +59,11 @@ static bool parse_unit(struct span line, double *unit)
     return true;
 }
 
+static bool parse_total(struct span line, double *seconds)
+{
+    return number_after(line, "Total time:", seconds) && span_ends_with(span_trim(line), " s");
+}
+
 static enum match probe_line_profiler(struct span head)
 {
     struct span line;
@@ -73,7 +78,7 @@ static enum match probe_line_profiler(struct span head)
 
 static bool lacks_time(const struct block *block)
 {
-    return block->seconds_at_most < block->stated_seconds;
+    return block->file != NO_ID && block->seconds_at_most < block->stated_seconds;
 }
 
 static void end_block(struct printout *printout)
@@ -99,8 +104,8 @@ static void read_label(struct printout *printout, struct span line)
     double seconds;
     if (parse_unit(line, &printout->unit))
         return;
-    if (number_after(line, "Total time:", &seconds) && span_ends_with(span_trim(line), " s")) {
-        *block = no_block;
+    if (parse_total(line, &seconds)) {
+        end_block(printout);
         block->is_open = true;
         block->stated_seconds = seconds;
     } else if (text_after(line, "Could not find file ", &text) ||
@@ -177,6 +182,9 @@ static bool read_table_line(struct printout *printout, struct span line, long pl
         if (!may_be_output)
             return fail(err, place, "the row is cut short or damaged: expected its hits and times");
     }
+    double seconds;
+    if (lacks_time(block) && !parse_total(line, &seconds) && !span_contains(line, UNIT_LABEL))
+        return true; /* other output got into the table */
     end_block(printout);
     read_label(printout, line);
     return true;
@@ -192,16 +200,15 @@ static bool read_line_profiler(struct input *in, struct builder *out, struct err
         else if (!read_table_line(&printout, line, input_line_number(in), err))
             return false;
     }
-    if (block->file != NO_ID && lacks_time(block) && !(block->after_blank && block->last_line))
+    if (lacks_time(block) && !(block->after_blank && block->last_line))
         return fail(
             err, input_line_number(in),
             "the report is cut short: the last function's rows do not reach its total time");
-    if (block->in_table)
-        end_block(&printout);
+    end_block(&printout);
     if (printout.incomplete_blocks)
         builder_add_caveat(out,
                            "The rows of %zu of the functions add up to less than the printed "
-                           "total; the source may have changed since the run.",
+                           "total; rows are missing, or the source changed after the run.",
                            printout.incomplete_blocks);
     return finish_line_timings(out, err);
 }

@@ -13,6 +13,9 @@ enum {
     REREAD_FACTOR = 256, /* a real profile rereads a few times its size */
 };
 
+/* The note of a value that is still being read. */
+#define UNFINISHED (NO_ID - 1)
+
 struct marshal marshal_start(struct span bytes, struct error *err)
 {
     return (struct marshal){ .bytes = bytes, .err = err };
@@ -20,7 +23,8 @@ struct marshal marshal_start(struct span bytes, struct error *err)
 
 bool marshal_finish(struct marshal *marshal)
 {
-    free(marshal->slots.items);
+    free(marshal->offsets.items);
+    free(marshal->notes.items);
     free(marshal->interned.items);
     return !marshal->failed;
 }
@@ -45,7 +49,8 @@ static inline struct span take(struct marshal *marshal, uint64_t count)
 
 static inline uint32_t take_unsigned(struct marshal *marshal, size_t size)
 {
-    return (uint32_t)little_endian(take(marshal, size));
+    struct span bytes = take(marshal, size);
+    return bytes.length == size ? (uint32_t)little_endian(bytes) : 0;
 }
 
 static double take_big_integer(struct marshal *marshal)
@@ -54,7 +59,8 @@ static double take_big_integer(struct marshal *marshal)
     struct span digits = take(marshal, 2 * (uint64_t)imaxabs(signed_count));
     double size = 0;
     for (; digits.length; digits.length -= 2)
-        size = size * BIG_DIGIT_BASE + (double)little_endian(span_from(digits, digits.length - 2));
+        size = size * BIG_DIGIT_BASE +
+               (double)little_endian((struct span){ digits.start + digits.length - 2, 2 });
     return signed_count < 0 ? -size : size;
 }
 
@@ -129,8 +135,8 @@ static int type_behind_reference(const struct marshal *marshal)
     struct marshal ahead = *marshal;
     if (next_type(marshal) == 'r') {
         uint64_t slot = little_endian(span_head(span_from(marshal->bytes, marshal->at + 1), 4));
-        if (slot < marshal->slots.count)
-            ahead.at = marshal->slots.items[slot].offset;
+        if (slot < marshal->offsets.count)
+            ahead.at = marshal->offsets.items[slot];
     }
     return next_type(&ahead);
 }
@@ -221,13 +227,13 @@ static enum marshal_kind take_payload(struct marshal *marshal, int type,
 }
 
 /* NO_ID on failure. */
-static uint32_t take_reference(struct marshal *marshal)
+static inline uint32_t take_reference(struct marshal *marshal)
 {
     marshal->at++;
     uint32_t slot = take_unsigned(marshal, 4);
-    if (slot >= marshal->slots.count)
+    if (slot >= marshal->offsets.count)
         marshal_fail(marshal, "a reference points to a value that is not there");
-    else if (!marshal->slots.items[slot].finished)
+    else if (marshal->notes.items[slot] == UNFINISHED)
         marshal_fail(marshal, "a value refers to itself, which no profile does");
     return marshal->failed ? NO_ID : slot;
 }
@@ -235,41 +241,41 @@ static uint32_t take_reference(struct marshal *marshal)
 /* A value that is being read again has its slot already. */
 static uint32_t claim_slot(struct marshal *marshal, size_t offset)
 {
-    if (marshal->slots.count && offset <= ARRAY_LAST(marshal->slots).offset)
+    if (marshal->offsets.count && offset <= ARRAY_LAST(marshal->offsets))
         return NO_ID;
-    ARRAY_PUSH(marshal->slots, (struct marshal_slot){ .offset = offset, .note = NO_ID });
-    return (uint32_t)marshal->slots.count - 1;
+    ARRAY_PUSH(marshal->offsets, offset);
+    ARRAY_PUSH(marshal->notes, UNFINISHED);
+    return (uint32_t)marshal->offsets.count - 1;
 }
 
-struct marshal_value marshal_next(struct marshal *marshal)
+void marshal_next(struct marshal *marshal, struct marshal_value *value)
 {
-    struct marshal_value value = { .slot = NO_ID };
-    if (next_type(marshal) == 'r' && (value.slot = take_reference(marshal)) != NO_ID) {
-        value.resume = marshal->at;
-        marshal->at = marshal->slots.items[value.slot].offset;
+    *value = (struct marshal_value){ .slot = NO_ID };
+    if (next_type(marshal) == 'r' && (value->slot = take_reference(marshal)) != NO_ID) {
+        value->resume = marshal->at;
+        marshal->at = marshal->offsets.items[value->slot];
     }
     int type = (int)take_unsigned(marshal, 1);
     if (marshal->failed)
-        return value;
-    if (type & FLAG_REF && !value.resume)
-        value.slot = claim_slot(marshal, marshal->at - 1);
-    value.kind = take_payload(marshal, type & ~FLAG_REF, &value);
-    if (value.kind != MARSHAL_SEQUENCE && value.kind != MARSHAL_DICT)
-        marshal_leave(marshal, &value);
+        return;
+    if (type & FLAG_REF && !value->resume)
+        value->slot = claim_slot(marshal, marshal->at - 1);
+    value->kind = take_payload(marshal, type & ~FLAG_REF, value);
+    if (value->kind != MARSHAL_SEQUENCE && value->kind != MARSHAL_DICT)
+        marshal_leave(marshal, value);
     if (marshal->failed)
-        value.kind = MARSHAL_END;
-    return value;
+        value->kind = MARSHAL_END;
 }
 
 void marshal_leave(struct marshal *marshal, const struct marshal_value *container)
 {
     if (marshal->failed || container->slot == NO_ID)
         return;
-    struct marshal_slot *slot = &marshal->slots.items[container->slot];
-    slot->finished = true;
     if (container->resume) {
-        count_reread(marshal, marshal->at - slot->offset);
+        count_reread(marshal, marshal->at - marshal->offsets.items[container->slot]);
         marshal->at = container->resume;
+    } else {
+        marshal->notes.items[container->slot] = NO_ID;
     }
 }
 
@@ -279,7 +285,8 @@ void marshal_skip(struct marshal *marshal)
         take_reference(marshal);
         return;
     }
-    struct marshal_value value = marshal_next(marshal);
+    struct marshal_value value;
+    marshal_next(marshal, &value);
     if ((value.kind != MARSHAL_SEQUENCE && value.kind != MARSHAL_DICT) || !descend(marshal))
         return;
     if (value.kind == MARSHAL_DICT) {
@@ -292,11 +299,32 @@ void marshal_skip(struct marshal *marshal)
     marshal_leave(marshal, &value);
 }
 
+/* Most of a dump is integers and doubles that nothing refers to. */
+static inline bool take_plain_number(struct marshal *marshal, double *number)
+{
+    const char *next = marshal->bytes.start + marshal->at;
+    if (marshal->bytes.length - marshal->at < 1 + sizeof(double))
+        return false;
+    if (*next == 'g')
+        *number = double_from_bits(little_endian((struct span){ next + 1, 8 }));
+    else if (*next == 'i')
+        *number = (int32_t)little_endian((struct span){ next + 1, 4 });
+    else
+        return false;
+    marshal->at += *next == 'g' ? 9 : 5;
+    return true;
+}
+
 double marshal_number(struct marshal *marshal)
 {
-    struct marshal_value value = marshal_next(marshal);
-    if (value.kind == MARSHAL_NUMBER && isfinite(value.number))
-        return value.number;
+    double number;
+    if (!take_plain_number(marshal, &number)) {
+        struct marshal_value value;
+        marshal_next(marshal, &value);
+        number = value.kind == MARSHAL_NUMBER ? value.number : NAN;
+    }
+    if (isfinite(number))
+        return number;
     marshal_fail(marshal, "the pstats dump is damaged: expected a number");
     return 0;
 }
@@ -304,14 +332,14 @@ double marshal_number(struct marshal *marshal)
 void marshal_note(struct marshal *marshal, const struct marshal_value *value, uint32_t note)
 {
     if (value->slot != NO_ID)
-        marshal->slots.items[value->slot].note = note;
+        marshal->notes.items[value->slot] = note;
 }
 
 uint32_t marshal_take_note(struct marshal *marshal)
 {
     size_t start = marshal->at;
     uint32_t slot = next_type(marshal) == 'r' ? take_reference(marshal) : NO_ID;
-    uint32_t note = slot == NO_ID ? NO_ID : marshal->slots.items[slot].note;
+    uint32_t note = slot == NO_ID ? NO_ID : marshal->notes.items[slot];
     if (note == NO_ID)
         marshal->at = start;
     return note;

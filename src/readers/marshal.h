@@ -25,21 +25,16 @@ struct marshal_value {
     size_t resume; /* where reading goes on, if it was reached through a reference; or 0 */
 };
 
-struct marshal_slot {
-    size_t offset;
-    uint32_t note;
-    bool finished;
-};
-
 struct marshal {
     struct span bytes;
     size_t at;
     struct error *err;
     bool failed;
     int depth;
-    size_t code_integers; /* that start a code object, once one was seen */
-    uint64_t reread;      /* bytes, through references */
-    ARRAY(struct marshal_slot) slots;
+    size_t code_integers;        /* that start a code object, once one was seen */
+    uint64_t reread;             /* bytes, through references */
+    ARRAY(size_t) offsets;       /* of each slot */
+    id_list notes;               /* apart from them, since most references need nothing else */
     ARRAY(struct span) interned; /* Python 2's own table of strings */
 };
 
@@ -52,7 +47,7 @@ bool marshal_finish(struct marshal *marshal);
 void marshal_fail(struct marshal *marshal, const char *cause);
 
 /* The next value. After the items of a sequence or a dict, the caller leaves it. */
-struct marshal_value marshal_next(struct marshal *marshal);
+void marshal_next(struct marshal *marshal, struct marshal_value *value);
 void marshal_leave(struct marshal *marshal, const struct marshal_value *container);
 void marshal_skip(struct marshal *marshal);
 

@@ -6,11 +6,12 @@
 #include "readers/reader.h"
 #include "readers/spelt_number.h"
 
-enum column { ALLOCATIONS, SIZE, STACK, THREAD, THREAD_NAME, COLUMN_COUNT };
+enum column { ALLOCATOR, ALLOCATIONS, SIZE, STACK, THREAD, THREAD_NAME, COLUMN_COUNT };
 
 static const char *const column_names[COLUMN_COUNT] = {
-    [ALLOCATIONS] = "num_allocations", [SIZE] = "size", [STACK] = "stack_trace", [THREAD] = "tid",
-    [THREAD_NAME] = "thread_name",
+    [ALLOCATOR] = "allocator", [ALLOCATIONS] = "num_allocations",
+    [SIZE] = "size",           [STACK] = "stack_trace",
+    [THREAD] = "tid",          [THREAD_NAME] = "thread_name",
 };
 
 static const struct csv_schema schema = {
@@ -114,7 +115,8 @@ static bool read_row(struct snapshot *snapshot)
     const struct csv *csv = &snapshot->csv;
     double bytes = whole_number(csv_cell(csv, SIZE));
     double allocations = whole_number(csv_cell(csv, ALLOCATIONS));
-    if (isnan(bytes) && isnan(allocations) && csv_cell(csv, STACK).length == 0) {
+    bool is_note = isnan(bytes) && isnan(allocations) && csv_cell(csv, STACK).length == 0;
+    if (is_note || is_totals_label(csv_cell(csv, ALLOCATOR))) {
         snapshot->skipped++;
         return true;
     }
@@ -147,7 +149,7 @@ static bool read_memray_csv(struct input *in, struct builder *out, struct error 
     if (builder_profile(out)->samples.count == 0)
         return fail(err, 0, "nothing was recorded: the table lists no allocation");
     if (snapshot.skipped)
-        builder_add_caveat(out, "Skipped %zu %s without an allocation.", snapshot.skipped,
+        builder_add_caveat(out, "Skipped %zu %s of notes or totals.", snapshot.skipped,
                            snapshot.skipped == 1 ? "row" : "rows");
     struct recording *recording = builder_recording(out);
     recording->recorder = RECORDER_MEMRAY;

@@ -1,5 +1,6 @@
 /* Timing records in CSV or TSV. "1,234" can be read in two ways, so a record with such a number
  * waits until the rest of the file has shown which mark is the decimal one. */
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -14,13 +15,6 @@ static const struct csv_schema schema = {
     record_field_names,
     FIELD_COUNT,
     .required = 1U << FIELD_OPERATION | 1U << FIELD_DURATION,
-};
-
-/* With only one of the required columns, it is worth saying which is missing. */
-static const struct csv_schema half_schema = {
-    record_field_names,
-    FIELD_COUNT,
-    .required = 1U << FIELD_OPERATION,
 };
 
 struct record {
@@ -40,11 +34,25 @@ struct sheet {
     bool has_ambiguous_comma;
 };
 
+/* With only one of the required columns, it is worth saying that the other is missing. A line that
+ * ends in a digit is more likely a collapsed stack. */
+static bool starts_with_half_a_heading(struct span head)
+{
+    struct span line;
+    if (!span_next_line(&head, &line) || line.length == 0 ||
+        isdigit((unsigned char)line.start[line.length - 1]))
+        return false;
+    struct csv_schema named = schema, timed = schema;
+    named.required = 1U << FIELD_OPERATION;
+    timed.required = 1U << FIELD_DURATION;
+    return csv_has_heading(line, named) || csv_has_heading(line, timed);
+}
+
 static enum match probe_op_records(struct span head)
 {
-    if (!csv_has_heading(head, half_schema))
-        return MATCH_NO;
-    return csv_has_heading(head, schema) ? MATCH_SURE : MATCH_WEAK;
+    if (csv_has_heading(head, schema))
+        return MATCH_SURE;
+    return starts_with_half_a_heading(head) ? MATCH_WEAK : MATCH_NO;
 }
 
 static bool is_number(struct span text)
@@ -56,8 +64,7 @@ static bool is_number(struct span text)
 /* A spreadsheet's own sum would count everything twice. */
 static bool is_totals_row(const struct sheet *sheet, struct span name, const struct record *record)
 {
-    if (!is_spelling_of(name, "total") && !is_spelling_of(name, "totals") &&
-        !is_spelling_of(name, "grand_total") && !is_spelling_of(name, "sum"))
+    if (!is_totals_label(name))
         return false;
     for (size_t mark = 0; mark < DECIMAL_MARK_COUNT; mark++) {
         double sum = sheet->duration_sums[mark];
@@ -162,9 +169,9 @@ static bool add_waiting_records(const struct sheet *sheet, struct error *err)
 static bool read_op_records(struct input *in, struct builder *out, struct error *err)
 {
     if (!csv_has_heading(input_peek(in, 1), schema))
-        return fail(err, 0,
-                    "the heading has an operation column but none named duration_ms; give each "
-                    "run's time in milliseconds under that name");
+        return fail(err, 1,
+                    "timing records need a column named operation, and one named "
+                    "duration_ms with each run's time in milliseconds");
     struct sheet sheet = { .csv = csv_open(in, schema, err), .out = out };
     while (csv_next_row(&sheet.csv)) {
         if (is_record(&sheet.csv))

@@ -38,7 +38,8 @@ static bool has_sampled_key(struct span bytes)
 
 static struct span read_text(struct marshal *marshal)
 {
-    struct marshal_value value = marshal_next(marshal);
+    struct marshal_value value;
+    marshal_next(marshal, &value);
     if (value.kind == MARSHAL_CODE)
         return SPAN("<code object>");
     if (value.kind == MARSHAL_TEXT)
@@ -50,13 +51,14 @@ static struct span read_text(struct marshal *marshal)
 /* Samplers write None or -1 for a line that they do not know. */
 static uint32_t read_line_number(struct marshal *marshal)
 {
-    struct marshal_value value = marshal_next(marshal);
+    struct marshal_value value;
+    marshal_next(marshal, &value);
     if (value.kind != MARSHAL_NUMBER && value.kind != MARSHAL_OTHER)
         marshal_fail(marshal, NOT_PSTATS);
     return value.number >= 0 && value.number <= UINT32_MAX ? (uint32_t)value.number : 0;
 }
 
-static frame_id read_key_items(struct dump *dump, const struct marshal_value *tuple)
+static struct place read_key_items(struct dump *dump, const struct marshal_value *tuple)
 {
     struct marshal *marshal = &dump->marshal;
     struct pstats_key key;
@@ -65,23 +67,25 @@ static frame_id read_key_items(struct dump *dump, const struct marshal_value *tu
     key.name = read_text(marshal);
     marshal_leave(marshal, tuple);
     if (marshal->failed)
-        return NO_ID;
-    frame_id frame = pstats_frame(&dump->sink, key);
-    marshal_note(marshal, tuple, frame);
-    return frame;
+        return NO_PLACE;
+    struct place place = pstats_place(&dump->sink, key);
+    if (place.line == 0)
+        marshal_note(marshal, tuple, place.function);
+    return place;
 }
 
-/* NO_ID at the end of the dict. */
-static frame_id read_key(struct dump *dump)
+/* NO_PLACE at the end of the dict. */
+static struct place read_key(struct dump *dump)
 {
     struct marshal *marshal = &dump->marshal;
     for (;;) {
-        frame_id known = marshal_take_note(marshal);
+        function_id known = marshal_take_note(marshal);
         if (known != NO_ID)
-            return known;
-        struct marshal_value key = marshal_next(marshal);
+            return (struct place){ NO_ID, 0, known };
+        struct marshal_value key;
+        marshal_next(marshal, &key);
         if (key.kind == MARSHAL_END)
-            return NO_ID;
+            return NO_PLACE;
         if (key.kind == MARSHAL_SEQUENCE && key.count == 3)
             return read_key_items(dump, &key);
         if (key.count != 1 || !span_is(read_text(marshal), "__sampled__"))
@@ -105,7 +109,8 @@ static struct pstats_figures read_figures(struct marshal *marshal)
 static void read_edge(struct dump *dump, uint32_t edge, struct pstats_figures callee)
 {
     struct pstats_sink *sink = &dump->sink;
-    struct marshal_value value = marshal_next(&dump->marshal);
+    struct marshal_value value;
+    marshal_next(&dump->marshal, &value);
     double calls = NAN;
     if (value.kind == MARSHAL_SEQUENCE && value.count == 4) {
         struct pstats_figures call = read_figures(&dump->marshal);
@@ -127,24 +132,24 @@ static void read_edge(struct dump *dump, uint32_t edge, struct pstats_figures ca
 
 static void read_callers(struct dump *dump, function_id callee, struct pstats_figures entry)
 {
-    struct marshal_value callers = marshal_next(&dump->marshal);
+    struct marshal_value callers;
+    marshal_next(&dump->marshal, &callers);
     if (callers.kind != MARSHAL_DICT)
         marshal_fail(&dump->marshal, NOT_PSTATS);
-    for (frame_id frame; (frame = read_key(dump)) != NO_ID;) {
-        function_id caller = pstats_function_of(&dump->sink, frame);
+    for (function_id caller; (caller = read_key(dump).function) != NO_ID;)
         read_edge(dump, builder_edge(dump->sink.out, caller, callee), entry);
-    }
     marshal_leave(&dump->marshal, &callers);
 }
 
-static void read_entry(struct dump *dump, frame_id frame)
+static void read_entry(struct dump *dump, struct place place)
 {
-    struct marshal_value tuple = marshal_next(&dump->marshal);
+    struct marshal_value tuple;
+    marshal_next(&dump->marshal, &tuple);
     if (tuple.kind != MARSHAL_SEQUENCE || tuple.count != 5)
         marshal_fail(&dump->marshal, NOT_PSTATS);
     struct pstats_figures entry = read_figures(&dump->marshal);
-    pstats_add_entry(&dump->sink, frame, entry);
-    read_callers(dump, pstats_function_of(&dump->sink, frame), entry);
+    pstats_add_entry(&dump->sink, place, entry);
+    read_callers(dump, place.function, entry);
     marshal_leave(&dump->marshal, &tuple);
 }
 
@@ -155,9 +160,10 @@ static bool read_pstats(struct input *in, struct builder *out, struct error *err
         return fail(err, 0, "not a pstats dump; for the printed table use --format pstats-text");
     struct dump dump = { marshal_start(bytes, err), pstats_sink_new(out) };
     dump.sink.is_sampled = has_sampled_key(bytes);
-    marshal_next(&dump.marshal);
-    for (frame_id frame; (frame = read_key(&dump)) != NO_ID;)
-        read_entry(&dump, frame);
+    struct marshal_value entries;
+    marshal_next(&dump.marshal, &entries);
+    for (struct place place; (place = read_key(&dump)).function != NO_ID;)
+        read_entry(&dump, place);
     if (span_trim(span_from(bytes, dump.marshal.at)).length)
         marshal_fail(&dump.marshal, "more data follows the profile; if two were joined end to "
                                     "end, give them as separate files with --merge");

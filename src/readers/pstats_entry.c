@@ -43,23 +43,18 @@ static function_id builtin_function(struct pstats_sink *sink, struct pstats_key 
     return builder_function(sink->out, function);
 }
 
-frame_id pstats_frame(struct pstats_sink *sink, struct pstats_key key)
+struct place pstats_place(struct pstats_sink *sink, struct pstats_key key)
 {
     if (is_builtin(key) && (!sink->is_sampled || span_is(key.file, "~")))
-        return builder_frame(sink->out, builtin_function(sink, key), 0);
+        return (struct place){ NO_ID, 0, builtin_function(sink, key) };
     struct function_key function = {
         .name = key.name,
         .file = builder_file(sink->out, key.file),
         .first_line = sink->is_sampled ? 0 : key.line,
         .kind = FUNCTION_PYTHON,
     };
-    return builder_frame(sink->out, builder_function(sink->out, function),
-                         sink->is_sampled ? key.line : 0);
-}
-
-function_id pstats_function_of(const struct pstats_sink *sink, frame_id frame)
-{
-    return builder_profile(sink->out)->frames.items[frame].function;
+    return (struct place){ function.file, sink->is_sampled ? key.line : 0,
+                           builder_function(sink->out, function) };
 }
 
 double pstats_all_calls(struct pstats_figures entry)
@@ -68,10 +63,11 @@ double pstats_all_calls(struct pstats_figures entry)
     return calls < 0 ? NAN : calls;
 }
 
-void pstats_add_entry(struct pstats_sink *sink, frame_id frame, struct pstats_figures entry)
+void pstats_add_entry(struct pstats_sink *sink, struct place place, struct pstats_figures entry)
 {
     sink->entries++;
     sink->negative_times += entry.self < 0;
+    frame_id frame = builder_frame_in(sink->out, place.function, place.file, place.line);
     builder_add_self(sink->out, frame, sink->time, fmax(entry.self, 0));
     if (sink->is_sampled) {
         if (entry.self > 0 && entry.primitive_calls > 0)
@@ -79,13 +75,12 @@ void pstats_add_entry(struct pstats_sink *sink, frame_id frame, struct pstats_fi
         builder_recording(sink->out)->recorder = RECORDER_SAMPLING;
         return;
     }
-    function_id function = pstats_function_of(sink, frame);
-    builder_add_total(sink->out, function, sink->time, fmax(entry.total, 0));
+    builder_add_total(sink->out, place.function, sink->time, fmax(entry.total, 0));
     double calls = pstats_all_calls(entry);
     if (isnan(calls))
         note_recorder(sink, RECORDER_PYINSTRUMENT);
     else
-        builder_add_calls(sink->out, function, calls);
+        builder_add_calls(sink->out, place.function, calls);
 }
 
 /* yappi and the sampler use either clock, and do not say which. */

@@ -23,10 +23,9 @@ struct pstats_sink {
 
 struct pstats_sink pstats_sink_new(struct builder *out);
 
-/* The frame that an entry's own cost goes on. */
-frame_id pstats_frame(struct pstats_sink *sink, struct pstats_key key);
-function_id pstats_function_of(const struct pstats_sink *sink, frame_id frame);
-void pstats_add_entry(struct pstats_sink *sink, frame_id frame, struct pstats_figures entry);
+/* The line is known only in a sampled profile. */
+struct place pstats_place(struct pstats_sink *sink, struct pstats_key key);
+void pstats_add_entry(struct pstats_sink *sink, struct place place, struct pstats_figures entry);
 
 /* NAN when they were not counted. */
 double pstats_all_calls(struct pstats_figures entry);

@@ -20,7 +20,7 @@ struct log {
     struct pstats_sink sink;
     struct report report;
     double elapsed, whole;
-    size_t headers, repeated, reduced, unfinished;
+    size_t headers, repeated, reduced, unfinished, headless;
 };
 
 static const struct report no_report = { .header = { NAN, NAN }, .promised_rows = NAN };
@@ -52,6 +52,7 @@ static void end_report(struct log *log)
     bool is_reduced = !isnan(report->promised_rows), is_unfinished = lacks_rows(report);
     log->reduced += is_reduced && !is_unfinished;
     log->unfinished += is_unfinished;
+    log->headless += report->has_table && isnan(report->header.calls);
     log->whole += is_reduced || is_unfinished ? fmax(report->header.seconds, report->seconds)
                                               : report->seconds;
     log->report = no_report;
@@ -95,7 +96,7 @@ static bool add_row(struct log *log, struct pstats_row row)
     struct pstats_key key;
     if (!pstats_parse_location(row.location, &key))
         return false;
-    pstats_add_entry(&log->sink, pstats_frame(&log->sink, key), row.figures);
+    pstats_add_entry(&log->sink, pstats_place(&log->sink, key), row.figures);
     log->report.rows++;
     log->report.calls += row.figures.calls;
     log->report.seconds += fmax(row.figures.self, 0);
@@ -106,7 +107,11 @@ static bool add_row(struct log *log, struct pstats_row row)
 static void describe_log(const struct log *log)
 {
     struct builder *out = log->sink.out;
-    if (log->headers)
+    if (log->headless)
+        builder_add_caveat(
+            out,
+            "A table has no \"function calls\" line above it, so the run's length is unknown.");
+    else
         builder_recording(out)->elapsed = log->elapsed;
     if (log->reduced || log->unfinished)
         builder_state_total(out, log->sink.time, log->whole);
