@@ -213,7 +213,50 @@ libcore_a_SOURCES = \
 	src/writers/writer.c src/writers/writer.h
 
 libui_a_SOURCES = \
-	ui/explorer.h
+	ui/action.h \
+	ui/app.c ui/app.h \
+	ui/canvas.c ui/canvas.h \
+	ui/carry.c ui/carry.h \
+	ui/chrome.h \
+	ui/commands.c ui/commands.h \
+	ui/compare/comparing.c ui/compare/comparing.h \
+	ui/editor.c ui/editor.h \
+	ui/event.c ui/event.h \
+	ui/explorer.c ui/explorer.h \
+	ui/explorer_state.h \
+	ui/footer.c \
+	ui/header.c \
+	ui/input.c \
+	ui/keymap.c ui/keymap.h \
+	ui/layout.c ui/layout.h \
+	ui/palette.c ui/palette.h \
+	ui/pane.h \
+	ui/panes/advice_pane.c \
+	ui/panes/bars_pane.c \
+	ui/panes/help_pane.c \
+	ui/panes/panes.h \
+	ui/panes/source_pane.c \
+	ui/panes/table_pane.c ui/panes/table_pane.h \
+	ui/panes/table_views.c \
+	ui/pattern.c ui/pattern.h \
+	ui/progress.c \
+	ui/requests.c \
+	ui/screen.c \
+	ui/signals.c ui/signals.h \
+	ui/style.c ui/style.h \
+	ui/terminal.c ui/terminal.h \
+	ui/theme.c ui/theme.h \
+	ui/view_list.h \
+	ui/watch.c ui/watch.h \
+	ui/widgets/bar.c ui/widgets/bar.h \
+	ui/widgets/cell.c ui/widgets/cell.h \
+	ui/widgets/code.c ui/widgets/code.h \
+	ui/widgets/columns.c ui/widgets/columns.h \
+	ui/widgets/cursor.c ui/widgets/cursor.h \
+	ui/widgets/gutter.c ui/widgets/gutter.h \
+	ui/widgets/prose.c ui/widgets/prose.h \
+	ui/widgets/syntax.c ui/widgets/syntax.h \
+	ui/widgets/table_view.c ui/widgets/table_view.h
 
 # Files compiled into the binary.
 
@@ -229,6 +272,11 @@ EMBEDDED_FILES = \
 	src/source/python-packages.txt \
 	src/source/python-standard-inner.txt \
 	src/source/python-standard.txt \
+	themes/colour-blind.theme \
+	themes/dark.theme \
+	themes/default.theme \
+	themes/light.theme \
+	themes/monochrome.theme \
 	python/hotline/__init__.py \
 	python/hotline/_meter.py \
 	python/hotline/_operations.py \
@@ -275,6 +323,7 @@ PYTHON_TESTS = \
 
 libsupport_a_SOURCES = \
 	tests/support/scratch_folder.c tests/support/scratch_folder.h \
+	tests/support/screen.c tests/support/screen.h \
 	tests/support/testing.c tests/support/testing.h
 
 if HAVE_CMOCKA

@@ -1,0 +1,71 @@
+#include "ui/carry.h"
+
+#include <stdlib.h>
+
+/* NULL, for all threads, when none of the chosen names is there. */
+static bool *carry_threads(const bool *chosen, const struct profile *from, const struct profile *to)
+{
+    struct string_pool names = { 0 };
+    for (thread_id id = 0; id < from->threads.count; id++)
+        if (chosen[id])
+            string_pool_intern(&names, span_of(from->threads.items[id].name));
+    bool *carried = xcalloc(to->threads.count, sizeof *carried), any = false;
+    for (thread_id id = 0; id < to->threads.count; id++)
+        any |= carried[id] = string_pool_find(&names, span_of(to->threads.items[id].name)) != NO_ID;
+    string_pool_free(&names);
+    if (any)
+        return carried;
+    free(carried);
+    return NULL;
+}
+
+struct scope carry_scope(struct scope scope, const struct profile *from, const struct profile *to)
+{
+    struct scope carried = default_scope(to);
+    metric_id metric = profile_metric_named(to, from->metrics.items[scope.metric].name);
+    if (metric != NO_ID)
+        carried.metric = metric;
+    if (scope.threads)
+        carried.threads = carry_threads(scope.threads, from, to);
+    carried.mine = scope.mine;
+    if (from->recording.is_python == to->recording.is_python)
+        carried.bucket = scope.bucket;
+    return carried;
+}
+
+static file_id carry_file(file_id file, const struct profile *from, const struct profile *to)
+{
+    return profile_find_file(to, profile_path(from, file));
+}
+
+/* Of several functions of one name in a file, the nearest. */
+static function_id carry_function(function_id function, const struct profile *from,
+                                  const struct profile *to)
+{
+    if (function == NO_ID)
+        return NO_ID;
+    const struct function *old = &from->functions.items[function];
+    file_id file = carry_file(old->file, from, to);
+    function_id nearest = NO_ID;
+    long long least = 0;
+    for (function_id id = 0; id < to->functions.count; id++) {
+        const struct function *candidate = &to->functions.items[id];
+        if (candidate->file != file || strcmp(candidate->name, old->name) != 0)
+            continue;
+        long long distance = llabs((long long)candidate->first_line - old->first_line);
+        if (nearest == NO_ID || distance < least) {
+            nearest = id;
+            least = distance;
+        }
+    }
+    return nearest;
+}
+
+struct selection carry_selection(struct selection selection, const struct profile *from,
+                                 const struct profile *to)
+{
+    selection.function = carry_function(selection.function, from, to);
+    selection.place.function = carry_function(selection.place.function, from, to);
+    selection.place.file = carry_file(selection.place.file, from, to);
+    return selection;
+}

@@ -1,0 +1,30 @@
+/* The explorer's comparison of two sides: where it plugs into the app. */
+#ifndef HOTLINE_UI_COMPARE_COMPARING_H
+#define HOTLINE_UI_COMPARE_COMPARING_H
+
+#include "ui/app.h"
+
+extern const struct side_panes comparison_panes;
+
+/* Sets app->comparing, from the workspace's two sides or else from app->base_run and app->run. The
+ * caller then calls app_changed. */
+bool comparing_start(struct app *app, struct error *err);
+void comparing_stop(struct app *app); /* also when there is none */
+
+/* Compares again, after app->analysis changed: another scope, another run, or a reload of any run.
+ * It may end the comparison with a warning. */
+void comparing_update(struct app *app);
+
+/* ACTION_COMPARE, ACTION_SET_BASE and ACTION_SWAP, in or out of a comparison. */
+void comparing_act(struct app *app, enum action action);
+
+/* The user asked for another run as the new side. */
+void comparing_choose_run(struct app *app, size_t run);
+
+/* Whether both sides have this metric of the new side's. */
+bool comparing_has_metric(const struct app *app, const struct metric *metric);
+
+/* The header's names of the two sides. */
+void comparing_draw_names(struct app *app, struct canvas line);
+
+#endif

@@ -1,0 +1,59 @@
+/* The bar of a slow load. */
+#include <time.h>
+
+#include "ui/explorer_state.h"
+#include "ui/widgets/bar.h"
+
+#define PATIENCE_SECONDS 0.2
+#define FRAME_SECONDS 0.05
+
+enum { WIDEST_BAR = 50 };
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void draw_progress(struct canvas screen, double done, double total)
+{
+    int width = smaller(screen.width - 4, WIDEST_BAR), x = (screen.width - width) / 2,
+        y = screen.height / 2 - 1;
+    canvas_text(screen, x, y - 1, STYLE_STRONG, "Loading");
+    canvas_right(screen, x + width, y - 1, STYLE_TEXT,
+                 total > 0 ? format_in_words(percent_of(done, total), UNIT_PERCENT).text
+                           : format_amount(done, UNIT_BYTES).text);
+    canvas_repeat(screen, x, y, width, STYLE_BORDER, "·");
+    draw_bar(screen, x, y, width, percent_of(done, total) / 100, STYLE_KEY);
+    canvas_text(screen, x, y + 2, STYLE_QUIET, "Esc or q cancels");
+}
+
+static bool update_progress(void *context, uint64_t done, uint64_t total)
+{
+    struct explorer *explorer = context;
+    double time = now();
+    if (time - explorer->load_started < PATIENCE_SECONDS ||
+        time - explorer->progress_shown < FRAME_SECONDS)
+        return true;
+    explorer->progress_shown = time;
+    struct error unused; /* it comes again when the load is over */
+    if (!explorer_open_terminal(explorer, &unused))
+        return true;
+
+    terminal_wait(explorer->terminal, 0);
+    for (struct event event; terminal_next_event(explorer->terminal, &event);)
+        explorer->was_cancelled |=
+            event.kind == EVENT_KEY && (event.key == K_ESCAPE || event.key == 'q');
+    const struct theme *theme = explorer_theme(explorer);
+    draw_progress(terminal_begin_frame(explorer->terminal, theme), (double)done, (double)total);
+    terminal_show_frame(explorer->terminal, theme);
+    return !explorer->was_cancelled && !terminal_is_finished(explorer->terminal);
+}
+
+struct progress begin_progress(struct explorer *explorer)
+{
+    explorer->load_started = now();
+    explorer->was_cancelled = false;
+    return (struct progress){ update_progress, explorer };
+}

@@ -1,0 +1,6 @@
+/* Every view. The first is shown when a profile has data for none. */
+VIEW(functions)
+VIEW(lines)
+VIEW(files)
+VIEW(operations)
+VIEW(counters)
