@@ -267,6 +267,8 @@ bool pickle_read(struct span bytes, const char *class_name, struct pickle *pickl
 {
     *pickle = (struct pickle){ 0 };
     struct machine machine = { .pickle = pickle, .class_name = class_name, .rest = bytes };
+    ARRAY_RESERVE(machine.stack, 1);
+    ARRAY_RESERVE(pickle->values, 1);
     enum outcome outcome = GOING;
     while (outcome == GOING)
         outcome = step(&machine);

@@ -53,7 +53,8 @@ static double unlisted_count(struct cell cell)
 static bool has_remainder(struct cell cell)
 {
     /* A run has one pair fewer than it has opcodes, and that one is not missing from the list. */
-    bool is_whole = cell.argument == COUNTERS_OPCODE_PAIRS && !summary_of(cell)->unlisted_at_most;
+    bool is_whole =
+        cell.argument == COUNTERS_OPCODE_PAIRS && summary_of(cell)->unlisted_at_most == 0;
     return !is_whole && unlisted_count(cell) > 0;
 }
 
