@@ -21,6 +21,7 @@ import pkgutil
 import runpy
 import signal
 import sys
+import threading
 import types
 
 TYPE_CHECKING = False  # importing typing here would hide that cost of the program's
@@ -77,17 +78,30 @@ class WholeProgram:
     """cProfile, saved however the program ends."""
 
     def __init__(self) -> None:
-        self.profiler = cProfile.Profile()
+        self.profilers: list[cProfile.Profile] = []
         self.pid = os.getpid()
         self.is_wanted = True
         self.exit = os._exit
         self.last_words: list[Callable[[], None]] = []  # the hotline module adds its own
 
+    def add_profiler(self, *_event: object) -> None:
+        profiler = cProfile.Profile()
+        self.profilers.append(profiler)
+        profiler.enable()
+
+    def start(self) -> None:
+        if sys.version_info < (3, 12):  # until then, a profiler saw only its own thread
+            threading.setprofile(self.add_profiler)
+        self.add_profiler()
+
     def give_way(self) -> None:
         """Called by hotline.profile, since only one profiler can be active."""
         if self.is_wanted:
             self.is_wanted = False
-            self.profiler.disable()
+            for profiler in self.profilers:
+                profiler.disable()
+            if sys.version_info < (3, 12):
+                threading.setprofile(None)
 
     def save(self) -> None:
         if self.is_wanted and os.getpid() == self.pid:
@@ -96,9 +110,18 @@ class WholeProgram:
         for words in self.last_words:
             words()
 
+    def add_up_threads(self) -> dict[Any, Any]:
+        stats: dict[Any, Any] = {}
+        for profiler in self.profilers:
+            profiler.snapshot_stats()
+            for key, entry in profiler.stats.items():
+                if key in stats:
+                    entry = importlib.import_module("pstats").add_func_stats(stats[key], entry)
+                stats[key] = entry
+        return stats
+
     def write(self) -> None:
-        self.profiler.snapshot_stats()
-        stats: dict[Any, Any] = self.profiler.stats
+        stats = self.add_up_threads()
         ours = {key for key in stats if key[0] == LAUNCHER or "_lsprof.Profiler" in key[2]}
         ours |= {
             key
@@ -175,7 +198,7 @@ def run_under_cprofile(kind: str, target: str, arguments: list[str]) -> None:
         whole_program.catch_crashes()
         start = load(kind, target, arguments)
         whole_program.catch_endings()
-        whole_program.profiler.enable()
+        whole_program.start()
         start()
     except SystemExit:
         raise

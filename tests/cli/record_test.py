@@ -207,6 +207,17 @@ class CProfile(EveryRecorder, SurvivesCrashes, RecordTest):
         self.assertEqual(done.stdout, "[None]\n[None]\n")
         self.assert_saw_work(done)
 
+    def test_every_thread_is_profiled(self):
+        self.script("""
+            import threading
+            for _ in range(2):
+                thread = threading.Thread(target=spin, args=[0])
+                thread.start()
+                thread.join()
+        """)
+        functions = self.record().sources[0]["functions"]
+        self.assertEqual([row["calls"] for row in functions if row["name"] == "spin"], [3])
+
     def test_an_immediate_exit_still_gives_a_profile(self):
         self.script("import os\nos._exit(7)")
         done = self.record()
