@@ -33,6 +33,7 @@ libcore_a_SOURCES = \
 	src/analysis/findings/counters.c \
 	src/analysis/findings/digest.c src/analysis/findings/digest.h \
 	src/analysis/findings/doubts.c src/analysis/findings/doubts.h \
+	src/analysis/findings/general.c \
 	src/analysis/findings/gpu.c \
 	src/analysis/findings/operations.c \
 	src/analysis/findings/python_advice.c \
@@ -303,9 +304,12 @@ C_TESTS = \
 	tests/unit/own_callers_test \
 	tests/unit/ownership_test \
 	tests/unit/record_test \
+	tests/unit/remarks_test \
 	tests/unit/rules_test \
+	tests/unit/severity_test \
 	tests/unit/sources_test \
-	tests/unit/text_diff_test
+	tests/unit/text_diff_test \
+	tests/unit/verdict_test
 
 PYTHON_TESTS = \
 	tests/cli/config_test.py \
@@ -322,6 +326,7 @@ PYTHON_TESTS = \
 	tests/cli/vm_report_test.py
 
 libsupport_a_SOURCES = \
+	tests/support/conclusion.c tests/support/conclusion.h \
 	tests/support/scratch_folder.c tests/support/scratch_folder.h \
 	tests/support/screen.c tests/support/screen.h \
 	tests/support/testing.c tests/support/testing.h

@@ -132,18 +132,22 @@ static bool folder_names_agree(const char *recorded, const char *path)
     return agree;
 }
 
+bool holds_recorded_functions(struct finder *finder, file_id file, const char *path)
+{
+    struct file_text text = { 0 };
+    struct error unreadable;
+    bool holds_them = file_text_read(&text, path, &unreadable) &&
+                      defines_recorded_functions(&finder->checker, file, &text);
+    file_text_free(&text);
+    return holds_them;
+}
+
 /* Gives back the path if it is likely to be that file, and otherwise frees it. */
 static char *keep_if_credible(struct finder *finder, file_id file, char *path)
 {
     if (!path || !needs_a_look_inside(finder, file) ||
-        folder_names_agree(profile_path(finder->profile, file), path))
-        return path;
-    struct file_text text = { 0 };
-    struct error unreadable;
-    bool is_credible = file_text_read(&text, path, &unreadable) &&
-                       defines_recorded_functions(&finder->checker, file, &text);
-    file_text_free(&text);
-    if (is_credible)
+        folder_names_agree(profile_path(finder->profile, file), path) ||
+        holds_recorded_functions(finder, file, path))
         return path;
     free(path);
     return NULL;

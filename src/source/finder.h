@@ -33,6 +33,9 @@ void finder_close(struct finder *finder);
 struct found_file find_recorded_copy(struct finder *finder, file_id file);
 struct found_file find_working_copy(struct finder *finder, file_id file);
 
+/* Whether the file at `path` defines most of the functions that were recorded in `file`. */
+bool holds_recorded_functions(struct finder *finder, file_id file, const char *path);
+
 /* Whether a file's path gives cause to think that it is a library's. */
 bool may_be_library_file(const struct finder *finder, file_id file);
 

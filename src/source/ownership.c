@@ -5,11 +5,7 @@
 #include "base/path.h"
 #include "source/finder.h"
 
-enum owner {
-    OWNER_LIBRARY,
-    OWNER_USER,
-    OWNER_USER_IF_ALONE, /* a shortened path that was not found: a library's, if others were */
-};
+enum { MOST_FILES_OPENED = 8 };
 
 /* What the user typed at a prompt or into a notebook. */
 static const char *const typed_code[] = { "<stdin>", "<ipython-input", "<python-input", "[" };
@@ -54,6 +50,7 @@ struct ownership {
     string_list my_folders; /* without links */
     struct span go_root;    /* the folder of Go's standard library, or empty */
     bool has_base_names_only;
+    bool has_source_at_hand; /* then a package that is not found is a library */
 };
 
 static bool starts_with_any(const char *text, const char *const prefixes[], size_t count)
@@ -118,51 +115,51 @@ static bool is_found_among_own(const struct ownership *ownership, file_id file)
     return is_own;
 }
 
-static enum owner owner_of_short_path(const struct ownership *ownership, file_id file)
+/* A namesake is no proof, so a few of the files that are found are opened. */
+static bool has_source_at_hand(const struct ownership *ownership)
+{
+    const struct profile *profile = ownership->profile;
+    bool is_at_hand = false;
+    size_t opened = 0;
+    for (file_id file = 0; file < profile->files.count && !is_at_hand && opened < MOST_FILES_OPENED;
+         file++) {
+        const char *recorded = profile_path(profile, file);
+        if (path_is_absolute(recorded) || !is_python_path(recorded) ||
+            may_be_library_file(ownership->finder, file))
+            continue;
+        char *path = find_recorded_copy(ownership->finder, file).path;
+        opened += path != NULL;
+        is_at_hand = path && holds_recorded_functions(ownership->finder, file, path);
+        free(path);
+    }
+    return is_at_hand;
+}
+
+static bool is_own_short_path(const struct ownership *ownership, file_id file)
 {
     const char *path = profile_path(ownership->profile, file);
     const struct library_names *names = &ownership->finder->libraries;
-    if (ownership->profile->files.items[file].source.count || is_found_among_own(ownership, file))
-        return OWNER_USER;
-    if (is_named_like_library(names, path) ||
-        (ownership->has_base_names_only && is_named_like_inner_module(names, path)))
-        return OWNER_LIBRARY;
-    return is_python_path(path) && path[0] != '.' ? OWNER_USER_IF_ALONE : OWNER_USER;
+    bool may_be_in_package =
+        ownership->has_base_names_only || (path_base_name(path) != path && path[0] != '.');
+    bool is_suspect = is_named_like_library(names, path) ||
+                      (ownership->has_base_names_only && is_named_like_inner_module(names, path)) ||
+                      (ownership->has_source_at_hand && is_python_path(path) && may_be_in_package);
+    return !is_suspect || ownership->profile->files.items[file].source.count ||
+           is_found_among_own(ownership, file);
 }
 
-static enum owner owner_of_file(const struct ownership *ownership, file_id file)
+static bool is_own_file(const struct ownership *ownership, file_id file)
 {
     const char *path = profile_path(ownership->profile, file);
     if (ownership->options->my_folders.count)
-        return is_in_my_folders(ownership, file) ? OWNER_USER : OWNER_LIBRARY;
+        return is_in_my_folders(ownership, file);
     if (is_pseudo_path(path))
-        return starts_with_any(path, typed_code, COUNT(typed_code)) ? OWNER_USER : OWNER_LIBRARY;
+        return starts_with_any(path, typed_code, COUNT(typed_code));
     struct span go_root = ownership->go_root;
     if (is_in_library_folder(path) ||
         (go_root.length && span_equal(span_head(span_of(path), go_root.length), go_root)))
-        return OWNER_LIBRARY;
-    bool is_native_source = ownership->profile->recording.is_python && !is_python_path(path);
-    return path_is_absolute(path) || is_native_source ? OWNER_USER
-                                                      : owner_of_short_path(ownership, file);
-}
-
-/* A flag for each file. */
-static bool *find_own_files(const struct ownership *ownership)
-{
-    const struct profile *profile = ownership->profile;
-    enum owner *owners = xcalloc(profile->files.count, sizeof *owners);
-    bool found_some = false;
-    for (file_id file = 0; file < profile->files.count; file++) {
-        const char *path = profile_path(profile, file);
-        owners[file] = owner_of_file(ownership, file);
-        found_some |= owners[file] == OWNER_USER && is_python_path(path) && !path_is_absolute(path);
-    }
-    bool *is_own = xcalloc(profile->files.count, sizeof *is_own);
-    for (file_id file = 0; file < profile->files.count; file++)
-        is_own[file] =
-            owners[file] == OWNER_USER || (owners[file] == OWNER_USER_IF_ALONE && !found_some);
-    free(owners);
-    return is_own;
+        return false;
+    return path_is_absolute(path) || is_own_short_path(ownership, file);
 }
 
 static bool is_system_module(const char *module)
@@ -205,7 +202,10 @@ bool *find_own_functions(const struct profile *profile, struct sources *sources,
         if (real)
             ARRAY_PUSH(ownership.my_folders, real);
     }
-    bool *own_files = find_own_files(&ownership);
+    ownership.has_source_at_hand = has_source_at_hand(&ownership);
+    bool *own_files = xcalloc(profile->files.count, sizeof *own_files);
+    for (file_id file = 0; file < profile->files.count; file++)
+        own_files[file] = is_own_file(&ownership, file);
     bool *is_mine = xcalloc(profile->functions.count, sizeof *is_mine);
     for (function_id id = 0; id < profile->functions.count; id++)
         is_mine[id] = is_own_function(&ownership, &profile->functions.items[id], own_files);

@@ -61,6 +61,7 @@ TEST(full_paths_tell_by_their_folders)
 
 TEST(without_source_short_paths_tell_by_their_names)
 {
+    write_scratch_file("report.py", "def of_another_program(): pass\n");
     const struct code codes[] = {
         { true, "report.py" },
         { true, "ledger/interest.py" },
@@ -82,7 +83,7 @@ TEST(with_source_short_paths_tell_by_where_they_are_found)
     write_scratch_file("src/ledger/interest.py", "def work(): pass\n");
     const struct code codes[] = {
         { true, "report.py" },  { true, "queue.py" },         { true, "ledger/interest.py" },
-        { false, "random.py" }, { false, "rarelib/core.py" },
+        { false, "random.py" }, { false, "rarelib/core.py" }, { true, "elsewhere.py" },
     };
     assert_owners(codes, COUNT(codes), RECORDER_PY_SPY, &no_options);
 }

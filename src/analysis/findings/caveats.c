@@ -2,12 +2,19 @@
 #include <stdlib.h>
 
 #include "analysis/findings.h"
+#include "analysis/findings/doubts.h"
 #include "analysis/findings/wording.h"
 #include "analysis/limit.h"
 
 enum { MOST_FILES_CHECKED = 5 };
 
-enum condition { ALWAYS, WITHOUT_NATIVE_FRAMES, WITHOUT_WAITS, WITH_GPU_PERCENT };
+enum condition {
+    ALWAYS,
+    WITHOUT_NATIVE_FRAMES,
+    WITHOUT_GIL_STATE,
+    WITHOUT_WAITS,
+    WITH_GPU_PERCENT
+};
 
 static const struct {
     enum recorder recorder;
@@ -24,7 +31,7 @@ static const struct {
     { RECORDER_YAPPI, ALWAYS,
       "yappi adds the threads together, and leaves waiting out unless its clock is set to wall." },
     { RECORDER_PYINSTRUMENT, ALWAYS, "pyinstrument samples one thread, and counts no calls." },
-    { RECORDER_SAMPLING, ALWAYS,
+    { RECORDER_SAMPLING, WITHOUT_GIL_STATE,
       "Python's sampler counts time in C on the line that called it, and without -a sees only the "
       "main thread." },
     { RECORDER_PY_SPY, WITHOUT_NATIVE_FRAMES,
@@ -70,6 +77,8 @@ static bool holds(const struct analysis *analysis, enum condition condition)
     switch (condition) {
     case WITHOUT_NATIVE_FRAMES:
         return !has_native_frames(analysis->profile);
+    case WITHOUT_GIL_STATE:
+        return !has_measured_gil(analysis->profile);
     case WITHOUT_WAITS:
         return !shows_waits(analysis);
     case WITH_GPU_PERCENT:
@@ -102,8 +111,13 @@ static void note_cost_on_no_line(string_list *caveats, const struct analysis *an
     if (!time || !time->has_lines || analysis->scope.bucket != NO_BUCKET)
         return;
     double share = percent_of(time->on_no_line + time->whole - time->listed, time->whole);
+    bool has_callers_with_lines =
+        time->from_stacks && !analysis->scope.mine && has_native_frames(analysis->profile);
     if (reaches(share, 1))
-        string_list_add(caveats, "%s of the time is on no line.", percent_words(share).text);
+        string_list_add(caveats, "%s of the time is on no line.%s", percent_words(share).text,
+                        has_callers_with_lines
+                            ? " \"Only my code\" (--mine) charges native code to your calling line."
+                            : "");
 }
 
 /* Reading a file takes time, so only those with a large share are checked. */

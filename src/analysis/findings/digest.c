@@ -1,33 +1,33 @@
 #include "analysis/findings/digest.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "analysis/tally.h"
 
-static bool part_has(struct part part, enum bucket bucket, const char *family)
+static bool part_has(struct part part, const struct placement *placement)
 {
-    return (part.buckets & ONLY(bucket)) && (!part.family || strcmp(part.family, family) == 0);
+    return (part.buckets & ONLY(placement->bucket)) &&
+           (!part.rule || part.rule == placement->rule) &&
+           (!part.family || strcmp(part.family, placement->family) == 0);
 }
 
-static bool part_has_charge(struct part part, const struct charge *charge)
-{
-    return part_has(part, charge->placement.bucket, charge->placement.family);
-}
-
-static void add_to_family(struct digest *digest, const struct charge *charge)
+static void add_to_group(struct digest *digest, struct id_table *index, const struct charge *charge)
 {
     struct placement placement = charge->placement;
-    for (size_t i = 0; i < digest->families.count; i++) {
-        struct family_cost *known = &digest->families.items[i];
-        if (known->bucket == placement.bucket &&
-            (known->family == placement.family || strcmp(known->family, placement.family) == 0)) {
+    uint64_t hash =
+        hash_mix((uintptr_t)placement.rule * 31 + (uintptr_t)placement.family + placement.bucket);
+    struct id_search search = id_search_start(hash);
+    for (uint32_t id; (id = id_table_next(index, &search)) < digest->groups.count;) {
+        struct group *known = &digest->groups.items[id];
+        if (known->placement.rule == placement.rule &&
+            known->placement.family == placement.family &&
+            known->placement.bucket == placement.bucket) {
             known->amount += charge->amount;
             return;
         }
     }
-    ARRAY_PUSH(digest->families,
-               (struct family_cost){ placement.bucket, placement.family, charge->amount });
+    id_table_add(index, hash, (uint32_t)digest->groups.count);
+    ARRAY_PUSH(digest->groups, (struct group){ placement, charge->amount });
 }
 
 /* A flag for each thread. A user who chose nothing but parked threads wants to hear of them. */
@@ -63,6 +63,7 @@ struct digest digest_of_metric(const struct analysis *analysis, size_t input, me
         .charges = collect_charges(analysis->run, metric, true),
     };
     bool *is_left_out = find_left_out_threads(&digest);
+    struct id_table index = { 0 };
     size_t kept = 0;
     for (size_t i = 0; i < digest.charges.count; i++) {
         struct charge charge = digest.charges.items[i];
@@ -74,11 +75,12 @@ struct digest digest_of_metric(const struct analysis *analysis, size_t input, me
         if (charge.thread != NO_ID && is_left_out[charge.thread])
             continue;
         digest.working += charge.amount;
-        add_to_family(&digest, &charge);
+        add_to_group(&digest, &index, &charge);
         digest.charges.items[kept++] = charge;
     }
     digest.charges.count = kept;
     digest.whole = whole_of(digest.metric, &analysis->scope, digest.listed);
+    id_table_free(&index);
     free(is_left_out);
     return digest;
 }
@@ -94,28 +96,27 @@ struct digest digest_new(const struct analysis *analysis, size_t input)
 void digest_free(struct digest *digest)
 {
     free(digest->charges.items);
-    free(digest->families.items);
+    free(digest->groups.items);
 }
 
 double digest_share(const struct digest *digest, struct part part)
 {
     double amount = 0;
-    for (size_t i = 0; i < digest->families.count; i++) {
-        struct family_cost cost = digest->families.items[i];
-        amount += part_has(part, cost.bucket, cost.family) ? cost.amount : 0;
-    }
+    for (size_t i = 0; i < digest->groups.count; i++)
+        if (part_has(part, &digest->groups.items[i].placement))
+            amount += digest->groups.items[i].amount;
     return percent_of(amount, digest->working);
 }
 
-struct family_cost largest_family(const struct digest *digest, struct part part)
+const char *main_family(const struct digest *digest, struct part part)
 {
-    struct family_cost largest = { NO_BUCKET, "", 0 };
-    for (size_t i = 0; i < digest->families.count; i++) {
-        struct family_cost cost = digest->families.items[i];
-        if (part_has(part, cost.bucket, cost.family) && cost.amount > largest.amount)
-            largest = cost;
+    struct group largest = { .placement.family = "" };
+    for (size_t i = 0; i < digest->groups.count; i++) {
+        struct group group = digest->groups.items[i];
+        if (part_has(part, &group.placement) && group.amount > largest.amount)
+            largest = group;
     }
-    return largest;
+    return largest.placement.family;
 }
 
 /* Gives the row with the largest sum, or NO_ID, and frees the sums. */
@@ -144,7 +145,7 @@ static void narrow_to_line(const struct digest *digest, struct part part, struct
     double *sums = xcalloc(profile->lines.count, sizeof *sums), largest = 0;
     for (size_t i = 0; i < digest->charges.count; i++) {
         const struct charge *charge = &digest->charges.items[i];
-        if (charge->function != culprit->place.function || !part_has_charge(part, charge))
+        if (charge->function != culprit->place.function || !part_has(part, &charge->placement))
             continue;
         if (charge->line != NO_ID)
             sums[charge->line] += charge->amount;
@@ -167,7 +168,7 @@ struct culprit find_culprit(const struct digest *digest, struct part part)
     double *sums = xcalloc(profile->functions.count, sizeof *sums);
     for (size_t i = 0; i < digest->charges.count; i++) {
         const struct charge *charge = &digest->charges.items[i];
-        if (charge->function != NO_ID && part_has_charge(part, charge))
+        if (charge->function != NO_ID && part_has(part, &charge->placement))
             sums[charge->function] += charge->amount;
     }
     struct culprit best = { .placement = { NO_BUCKET, NO_ID, "" } }, loose = best;
@@ -204,7 +205,7 @@ double function_cost(const struct digest *digest, function_id function, struct p
     double amount = 0;
     for (size_t i = 0; i < digest->charges.count; i++) {
         const struct charge *charge = &digest->charges.items[i];
-        if (charge->function == function && part_has_charge(part, charge))
+        if (charge->function == function && part_has(part, &charge->placement))
             amount += charge->amount;
     }
     return amount;

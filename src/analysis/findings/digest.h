@@ -4,16 +4,23 @@
 
 #include "analysis/analysis.h"
 
-/* Some of the cost: a set of buckets, perhaps narrowed to one family. */
+/* Some of the cost: a set of buckets, perhaps narrowed to one family or rule. */
 struct part {
     unsigned buckets;
-    const char *family; /* or NULL for all */
+    const char *family;      /* or NULL for all */
+    const struct rule *rule; /* that placed it, or NULL for all */
 };
 
 #define ONLY(bucket) (1U << (bucket))
 #define HELD (ONLY(BUCKET_PYTHON_CPU) | ONLY(BUCKET_NATIVE_HOLD) | ONLY(BUCKET_NATIVE_UNKNOWN))
 #define RELEASED (ONLY(BUCKET_NATIVE_RELEASE) | ONLY(BUCKET_IO_WAIT))
 #define EVERY_BUCKET (~0U)
+
+/* The charges that one rule put in one family. */
+struct group {
+    struct placement placement;
+    double amount;
+};
 
 struct digest {
     const struct analysis *analysis;
@@ -30,7 +37,7 @@ struct digest {
     /* Of those that are not parked. */
     double working;
     charge_list charges; /* on the user's own functions and lines */
-    ARRAY(struct family_cost) families;
+    ARRAY(struct group) groups;
 };
 
 /* The user's function that a part is most down to. */
@@ -54,8 +61,8 @@ static inline bool digest_is_of_time(const struct digest *digest)
 /* In percent of the listed cost of the threads that are not parked. */
 double digest_share(const struct digest *digest, struct part part);
 
-/* The part's largest family. Its amount is 0 when there is none. */
-struct family_cost largest_family(const struct digest *digest, struct part part);
+/* The family of the part's largest group; empty when there is none. */
+const char *main_family(const struct digest *digest, struct part part);
 
 /* A culprit's share is of the whole run, the unlisted rest included and parked threads aside. */
 struct culprit find_culprit(const struct digest *digest, struct part part);

@@ -9,10 +9,6 @@
 
 #define FULL_RECORDING "py-spy record --native --idle --threads -f raw -o full.folded"
 
-/* Libraries keep the GIL for small inputs, and where they do not, handing it over costs about as
- * much as a call this short. doc/verdict.md has the measurements. */
-#define SMALL_CALL_SECONDS 5e-6
-
 static bool is_safe_in_shell(const char *word)
 {
     static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
@@ -53,54 +49,6 @@ static char *record_fully(const struct digest *digest, const char *purpose, cons
                      script_name(digest));
 }
 
-static bool mostly_in_small_calls(const struct digest *digest, function_id *largest, double *mean)
-{
-    const struct profile *profile = digest->profile;
-    if (profile->function_calls.count == 0 || digest->metric->unit != UNIT_SECONDS)
-        return false;
-    double *selves = xcalloc(profile->functions.count, sizeof *selves);
-    for (frame_id id = 0; id < digest->metric->frames.count; id++)
-        if (profile->frames.items[id].function != NO_ID)
-            selves[profile->frames.items[id].function] += digest->metric->frames.items[id];
-    double small = 0, all = 0, most = 0;
-    for (size_t i = 0; i < digest->charges.count; i++) {
-        const struct charge *charge = &digest->charges.items[i];
-        function_id callee = charge->placement.evidence;
-        if (charge->placement.bucket != BUCKET_NATIVE_RELEASE)
-            continue;
-        all += charge->amount;
-        double calls = figure_at(&profile->function_calls, callee, 0);
-        if (!(calls > 0) || selves[callee] / calls >= SMALL_CALL_SECONDS)
-            continue;
-        small += charge->amount;
-        if (selves[callee] > most) {
-            most = selves[callee];
-            *largest = callee;
-            *mean = most / calls;
-        }
-    }
-    free(selves);
-    return most > 0 && small * 2 >= all;
-}
-
-static bool doubt_small_calls(const struct digest *digest, struct doubt *doubt)
-{
-    function_id callee = NO_ID;
-    double mean = 0;
-    if (!reaches(digest_share(digest, (struct part){ ONLY(BUCKET_NATIVE_RELEASE) }), 20) ||
-        !mostly_in_small_calls(digest, &callee, &mean))
-        return false;
-    doubt->buckets = ONLY(BUCKET_NATIVE_RELEASE);
-    doubt->ceiling = CONFIDENCE_LOW;
-    doubt->cause = xasprintf(
-        "The native calls are tiny: %s averages %s. On inputs that small, libraries keep the GIL, "
-        "or lose the gain in handing it over.",
-        subject_words(digest->profile, place_of_function(digest->profile, callee)).text,
-        format_amount(mean, UNIT_SECONDS).text);
-    doubt->remedy = record_fully(digest, "Try two threads, and look for GIL waits with", "");
-    return true;
-}
-
 static bool doubt_few_samples(const struct digest *digest, struct doubt *doubt)
 {
     double weight = digest->metric->sample_weight;
@@ -133,6 +81,23 @@ static bool doubt_unseen_workers(const struct digest *digest, struct doubt *doub
     return true;
 }
 
+static bool doubt_busy_gpu(const struct digest *digest, struct doubt *doubt)
+{
+    metric_id gpu = profile_metric_with_role(digest->profile, ROLE_GPU_PERCENT);
+    double busy = 0;
+    for (frame_id id = 0; gpu != NO_ID && id < digest->metric->frames.count; id++)
+        busy += figure_at(&digest->profile->metrics.items[gpu].frames, id, 0) *
+                digest->metric->frames.items[id] / digest->working;
+    if (!reaches(busy, 30))
+        return false;
+    doubt->buckets = HELD | RELEASED;
+    doubt->ceiling = CONFIDENCE_LOW;
+    doubt->cause = xasprintf("The GPU was about %s busy, so much of this may be waiting for it.",
+                             percent_words(busy).text);
+    doubt->remedy = record_fully(digest, "To see the host's side", "");
+    return true;
+}
+
 static bool doubt_much_unknown(const struct digest *digest, struct doubt *doubt)
 {
     double unknown = digest_share(digest, (struct part){ ONLY(BUCKET_NATIVE_UNKNOWN) });
@@ -143,8 +108,8 @@ static bool doubt_much_unknown(const struct digest *digest, struct doubt *doubt)
     doubt->cause = xasprintf("%s is native code that is only assumed to hold the GIL.",
                              percent_words(unknown).text);
     doubt->remedy = has_native_frames(digest->profile)
-                        ? xasprintf("What really holds it is what remains in: py-spy record --gil "
-                                    "-f raw -o gil.folded -- python %s",
+                        ? xasprintf("To record only what does hold it: py-spy record --gil -f raw "
+                                    "-o gil.folded -- python %s",
                                     script_name(digest))
                         : record_fully(digest, "To name that code", "");
     return true;
@@ -174,7 +139,7 @@ static bool doubt_no_waits(const struct digest *digest, struct doubt *doubt)
     return true;
 }
 
-static bool has_measured_gil(const struct profile *profile)
+bool has_measured_gil(const struct profile *profile)
 {
     for (size_t i = 0; i < profile->samples.count; i++)
         if (profile->samples.items[i].state == STATE_HOLDS_GIL)
@@ -194,12 +159,16 @@ static bool doubt_no_native_frames(const struct digest *digest, struct doubt *do
     return true;
 }
 
-static bool uses_arrays(const struct profile *profile)
+static bool file_calls_array_library(const struct profile *profile, file_id file)
 {
-    for (function_id id = 0; id < profile->functions.count; id++) {
-        const struct function *function = &profile->functions.items[id];
-        if (function->kind == FUNCTION_BUILTIN &&
-            (strstr(function->name, "numpy") || strstr(function->name, "torch")))
+    for (size_t i = 0; file != NO_ID && i < profile->edges.count; i++) {
+        struct edge edge = profile->edges.items[i];
+        if (profile->functions.items[edge.caller].file != file)
+            continue;
+        const struct function *callee = &profile->functions.items[edge.callee];
+        const char *origin =
+            callee->file == NO_ID ? callee->name : profile_path(profile, callee->file);
+        if (strstr(origin, "numpy") || strstr(origin, "torch"))
             return true;
     }
     return false;
@@ -207,9 +176,10 @@ static bool uses_arrays(const struct profile *profile)
 
 static bool doubt_hidden_array_work(const struct digest *digest, struct doubt *doubt)
 {
+    struct part python = { ONLY(BUCKET_PYTHON_CPU) };
     if (digest->profile->recording.recorder != RECORDER_CPROFILE ||
-        !reaches(digest_share(digest, (struct part){ ONLY(BUCKET_PYTHON_CPU) }), 40) ||
-        !uses_arrays(digest->profile))
+        !reaches(digest_share(digest, python), 40) ||
+        !file_calls_array_library(digest->profile, find_culprit(digest, python).place.file))
         return false;
     doubt->buckets = HELD;
     doubt->cause = xstrdup("cProfile counts arithmetic on arrays as Python time, though on large "
@@ -218,19 +188,33 @@ static bool doubt_hidden_array_work(const struct digest *digest, struct doubt *d
     return true;
 }
 
-/* A stack cannot show the size of a buffer. But when the caller is busy too, calls are short. */
+static bool keeps_gil_for_small_inputs(const char *family)
+{
+    static const char *const families[] = { "hashlib", "zlib", "numpy", "blas" };
+    for (size_t i = 0; i < COUNT(families); i++)
+        if (strcmp(family, families[i]) == 0)
+            return true;
+    return false;
+}
+
+/* A stack cannot show the size of a buffer, but a caller that is itself busy makes short calls.
+ * With several threads at work, a GIL that is kept would show as waits for it. */
 static bool doubt_call_size_unknown(const struct digest *digest, struct doubt *doubt)
 {
     struct part releasing = { ONLY(BUCKET_NATIVE_RELEASE) };
-    if (digest->profile->function_calls.count || !reaches(digest_share(digest, releasing), 30))
+    if (digest->profile->function_calls.count || digest->working_threads > 1 ||
+        !reaches(digest_share(digest, releasing), 30) ||
+        !keeps_gil_for_small_inputs(main_family(digest, releasing)))
         return false;
     struct culprit caller = find_culprit(digest, releasing);
-    if (caller.place.function == NO_ID ||
-        function_cost(digest, caller.place.function, (struct part){ HELD }) < caller.amount / 10)
+    double overhead = percent_of(
+        function_cost(digest, caller.place.function, (struct part){ HELD }), caller.amount);
+    if (caller.place.function == NO_ID || !reaches(overhead, 4))
         return false;
     doubt->buckets = releasing.buckets;
-    doubt->cause = xasprintf("%s may hand over only a little at a time, for which libraries keep "
-                             "the GIL; samples cannot show it.",
+    doubt->ceiling = reaches(overhead, 50) ? CONFIDENCE_LOW : CONFIDENCE_MEDIUM;
+    doubt->cause = xasprintf("%s may pass small buffers, for which libraries keep the GIL; samples "
+                             "cannot show that.",
                              subject_words(digest->profile, caller.place).text);
     doubt->remedy = xasprintf("To see the time per call: python -m cProfile -o calls.prof %s",
                               script_name(digest));
@@ -238,9 +222,9 @@ static bool doubt_call_size_unknown(const struct digest *digest, struct doubt *d
 }
 
 static bool (*const checks[DOUBT_COUNT])(const struct digest *, struct doubt *) = {
-    [DOUBT_SMALL_CALLS] = doubt_small_calls,
     [DOUBT_FEW_SAMPLES] = doubt_few_samples,
     [DOUBT_UNSEEN_WORKERS] = doubt_unseen_workers,
+    [DOUBT_BUSY_GPU] = doubt_busy_gpu,
     [DOUBT_MUCH_UNKNOWN] = doubt_much_unknown,
     [DOUBT_MUCH_UNLISTED] = doubt_much_unlisted,
     [DOUBT_NO_WAITS] = doubt_no_waits,

@@ -6,9 +6,9 @@
 #include "analysis/findings/digest.h"
 
 enum doubt_kind {
-    DOUBT_SMALL_CALLS,
     DOUBT_FEW_SAMPLES,
     DOUBT_UNSEEN_WORKERS,
+    DOUBT_BUSY_GPU,
     DOUBT_MUCH_UNKNOWN,
     DOUBT_MUCH_UNLISTED,
     DOUBT_NO_WAITS,
@@ -31,5 +31,8 @@ typedef ARRAY(struct doubt) doubt_list;
 
 void add_doubts(doubt_list *doubts, const struct digest *digest);
 void doubts_free(doubt_list *doubts);
+
+/* Whether the recorder saw who held the GIL, so that nothing need be inferred. */
+bool has_measured_gil(const struct profile *profile);
 
 #endif

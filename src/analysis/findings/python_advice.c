@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/classify/reasons.h"
 #include "analysis/findings/python_wording.h"
 #include "analysis/limit.h"
 
@@ -38,6 +39,12 @@ static const struct advice_rule {
     { "faster-json", { HOLDING, "json" }, 10, 0.6, NEVER, describe_json },
     { "pickle-less", { HOLDING, "pickle" }, 10, 0.7, NEVER, describe_pickling },
     { "build-arrays-once", { HOLDING, "array-conversion" }, 10, 0.7, NEVER, describe_conversion },
+    { "batch-native-calls",
+      { HOLDING, .rule = &reasons[REASON_BRIEF_CALLS] },
+      25,
+      0.5,
+      NEVER,
+      describe_batching },
     { "import-lazily", { ONLY(BUCKET_IMPORT) }, 15, 0.8, 40, describe_imports },
 };
 
@@ -59,8 +66,8 @@ static void apply_rule(struct situation *situation, const struct advice_rule *ru
         return;
     const struct digest *digest = clearest_input(situation, rule->part);
     /* A thread waits for the GIL where it happens to be; the code to move is what holds it. */
-    struct part blamed =
-        rule->also_saves ? (struct part){ rule->also_saves | GIL_WAIT } : rule->part;
+    bool blames_holder = digest_share(digest, (struct part){ rule->also_saves }) > 0;
+    struct part blamed = blames_holder ? (struct part){ rule->also_saves } : rule->part;
     struct topic topic = { situation, digest, rule->part, share, find_culprit(digest, blamed) };
 
     enum bucket bucket = main_bucket(situation, rule->part.buckets);

@@ -24,11 +24,9 @@ static struct phrase whereabouts(const struct topic *topic)
 {
     struct phrase out = { "" };
     double share = topic->culprit.share, whole = digest_share(topic->digest, topic->part);
-    const char *extent = share >= whole * 0.95 ? ""
-                         : share > whole / 2   ? "mostly "
-                                               : "the largest part ";
+    const char *extent = share >= whole * 0.95 ? "in" : share > whole / 2 ? "mostly in" : "led by";
     if (topic->culprit.amount > 0)
-        snprintf(out.text, sizeof out.text, ", %sin %.170s", extent,
+        snprintf(out.text, sizeof out.text, ", %s %.170s", extent,
                  place_words(topic->digest->profile, topic->culprit.place).text);
     return out;
 }
@@ -45,6 +43,12 @@ static bool is_contended(const struct topic *topic)
     return reaches(mean_share(topic->situation, (struct part){ ONLY(BUCKET_GIL_WAIT) }), 10);
 }
 
+/* What would run in parallel without a shared GIL: the part, and the queue for it. */
+static double with_gil_waits(const struct topic *topic)
+{
+    return topic->share + mean_share(topic->situation, (struct part){ ONLY(BUCKET_GIL_WAIT) });
+}
+
 static bool is_mostly(const struct topic *topic, enum bucket bucket, const char *family)
 {
     return mean_share(topic->situation, (struct part){ ONLY(bucket), family }) > topic->share / 2;
@@ -56,8 +60,7 @@ static void add_hotspot_hint(struct buffer *why, const struct topic *topic)
     struct culprit culprit = topic->culprit;
     double calls = figure_at(&profile->function_calls, culprit.place.function, 0);
     if (culprit.placement.bucket == BUCKET_NATIVE_HOLD)
-        buffer_printf(why, " It goes on native calls (%s): make fewer, or on less data.",
-                      name_words(culprit.placement.family).text);
+        buffer_add_text(why, " Make fewer of them, or give them less data.");
     else if (calls >= 10000)
         buffer_printf(why, " It runs %s times: call it less, or cache it.",
                       count_words(calls).text);
@@ -70,6 +73,10 @@ void describe_hotspot(const struct topic *topic, struct advice *advice)
     struct culprit culprit = topic->culprit;
     struct buffer why = { 0 };
     buffer_add_text(&why, cost_words(topic->digest, culprit).text);
+    if (culprit.placement.bucket == BUCKET_PYTHON_CPU)
+        buffer_add_text(&why, " is its Python code");
+    else
+        buffer_printf(&why, " is its native calls (%s)", name_words(culprit.placement.family).text);
     if (culprit.place.file != NO_ID)
         buffer_printf(&why, ", %s %s",
                       culprit.amount_on_line == 0 || culprit.amount_on_line >= culprit.amount * 0.95
@@ -96,52 +103,60 @@ void describe_no_threads(const struct topic *topic, struct advice *advice)
 
 void describe_processes(const struct topic *topic, struct advice *advice)
 {
-    double freed =
-        topic->share + mean_share(topic->situation, (struct part){ ONLY(BUCKET_GIL_WAIT) });
     advice->action = xstrdup(is_divided(topic) ? "Use processes for the CPU-bound part"
                                                : "Use processes to reach more cores");
-    advice->why = xasprintf("If the %s that holds the GIL splits into independent jobs, %d "
-                            "processes give at most %.1fx. Try ProcessPoolExecutor.",
-                            percent_words(topic->share).text, WORKERS, best_speed_up(freed));
+    advice->why = xasprintf("If the %s that needs the GIL splits into separate jobs, a pool of %d "
+                            "gives at most %.1fx.",
+                            percent_words(with_gil_waits(topic)).text, WORKERS,
+                            best_speed_up(with_gil_waits(topic)));
 }
 
 void describe_vectorising(const struct topic *topic, struct advice *advice)
 {
     advice->action = xstrdup("Vectorise or compile the Python loops");
-    advice->why = xasprintf("%s is bytecode%s. Move the loop into built-ins or numpy, or compile "
-                            "it with Cython or Numba.",
+    advice->why = xasprintf("%s is bytecode%s. Try built-ins, numpy, Cython or Numba.",
                             percent_words(topic->share).text, whereabouts(topic).text);
 }
 
 void describe_free_threading(const struct topic *topic, struct advice *advice)
 {
     advice->action = xstrdup("Try the free-threaded build");
-    advice->why = xasprintf("Only without the GIL (python3.14t) can threads share the %s that is "
-                            "bytecode: at most %.1fx on %d. Every extension must support it.",
-                            percent_words(topic->share).text, best_speed_up(topic->share), WORKERS);
+    advice->why =
+        xasprintf("With no GIL, %d threads could share the %s that is bytecode, for at "
+                  "most %.1fx. Every extension must support it.",
+                  WORKERS, percent_words(topic->share).text, best_speed_up(with_gil_waits(topic)));
 }
 
 static const char *action_for_threads(const struct topic *topic, bool is_waiting)
 {
-    if (!is_waiting && has_doubt(topic->situation, DOUBT_SMALL_CALLS))
-        return "Batch the native calls, then use threads";
+
     if (is_divided(topic) || is_contended(topic))
         return is_waiting ? "Use threads only for the waiting part"
                           : "Use threads only for the native part";
+    if (is_mostly(topic, BUCKET_IO_WAIT, "select"))
+        return "Use threads, or more tasks, for the waits";
     if (topic->digest->working_threads > 1)
         return is_waiting ? "Keep the threads, and try more" : "Keep the threads, up to one a core";
     return is_waiting ? "Use threads: they can wait together" : "Use threads for the native work";
 }
 
+static const char *proviso_for_threads(const struct topic *topic)
+{
+    static const char *const pooled[] = { "blas", "openmp", "torch", "polars", "rust-threads" };
+    if (has_doubt(topic->situation, DOUBT_CALL_SIZE_UNKNOWN))
+        return ", if each call gets a large buffer";
+    for (size_t i = 0; i < COUNT(pooled); i++)
+        if (is_mostly(topic, BUCKET_NATIVE_RELEASE, pooled[i]))
+            return "; less if the library's own threads already fill the cores";
+    return "";
+}
+
 void describe_threads(const struct topic *topic, struct advice *advice)
 {
-    bool is_waiting = is_mostly(topic, BUCKET_IO_WAIT, NULL);
-    advice->action = xstrdup(action_for_threads(topic, is_waiting));
-    advice->why = xasprintf("%s %s the GIL%s. %d threads give at most %.1fx over one%s.",
-                            percent_words(topic->share).text,
-                            is_waiting ? "needs no hold on" : "is in code that can let go of",
-                            whereabouts(topic).text, WORKERS, best_speed_up(topic->share),
-                            is_waiting ? "" : ", if each call gets a large buffer");
+    advice->action = xstrdup(action_for_threads(topic, is_mostly(topic, BUCKET_IO_WAIT, NULL)));
+    advice->why = xasprintf("%s leaves the GIL free%s. %d threads give at most %.1fx over one%s.",
+                            percent_words(topic->share).text, whereabouts(topic).text, WORKERS,
+                            best_speed_up(topic->share), proviso_for_threads(topic));
 }
 
 static const struct {
@@ -155,6 +170,10 @@ static const struct {
     { "lock", "Find out what the waits are for",
       "That is locks, queues or futures: speed up the other side, or overlap it in a bounded "
       "pool." },
+    { "process", "Run the child processes side by side",
+      "Start several before waiting for any, with asyncio or a bounded pool." },
+    { "database", "Overlap or batch the queries",
+      "Ask for more in each round trip, or run several at once with asyncio or a bounded pool." },
     { NULL, "Overlap the waits", "Keep several going at once, with asyncio or a bounded pool." },
 };
 
@@ -218,6 +237,12 @@ void describe_conversion(const struct topic *topic, struct advice *advice)
 {
     describe_cost(topic, advice, "Build arrays once", "converting lists and arrays",
                   "Convert outside the loop, and keep the data in arrays.");
+}
+
+void describe_batching(const struct topic *topic, struct advice *advice)
+{
+    describe_cost(topic, advice, "Make fewer, larger native calls", "tiny native calls",
+                  "On small buffers, libraries such as hashlib, zlib and numpy keep the GIL.");
 }
 
 void describe_imports(const struct topic *topic, struct advice *advice)

@@ -19,6 +19,6 @@ typedef void wording_function(const struct topic *topic, struct advice *advice);
 wording_function describe_hotspot, describe_no_threads, describe_processes, describe_vectorising,
     describe_free_threading, describe_threads, describe_overlapping, describe_moving_threads,
     describe_fewer_threads, describe_patterns, describe_json, describe_pickling,
-    describe_conversion, describe_imports;
+    describe_conversion, describe_batching, describe_imports;
 
 #endif

@@ -113,7 +113,8 @@ static void remark_on_hot_line(struct situation *situation, const struct digest 
         return;
     struct advice *advice = advise(situation, digest, "hot-line", NAN, CONFIDENCE_HIGH);
     point_at_place(advice, culprit.place);
-    advice->action = xasprintf("Start at %s", location_words(digest->profile, culprit.place).text);
+    advice->action =
+        xasprintf("Look closely at %s", location_words(digest->profile, culprit.place).text);
     advice->why = xasprintf("This one line takes %s.", cost_words(digest, culprit).text);
 }
 

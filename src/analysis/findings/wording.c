@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
-enum { NAME_WIDTH = 26, NAME_BYTES = 80 };
+enum { NAME_WIDTH = 28, NAME_BYTES = 80 };
 
 static PRINTF_LIKE(1, 2) struct phrase phrase(const char *format, ...)
 {
@@ -36,13 +36,24 @@ struct phrase name_words(const char *name)
     return phrase("%.*s...", (int)start.length, start.start);
 }
 
+/* "time.sleep" of <built-in method time.sleep>; "recv" of <method 'recv' of 'socket' objects>. */
+static bool take_builtin_name(struct span *name)
+{
+    struct span inside = span_from(span_head(*name, name->length - 1), 1), rest;
+    bool is_builtin =
+        span_take_prefix(&inside, "built-in method ") ||
+        (span_take_prefix(&inside, "method '") && span_split(inside, '\'', &inside, &rest));
+    if (is_builtin)
+        *name = inside;
+    return is_builtin;
+}
+
 /* A long name loses the package that it is in before it loses its end. */
 static struct phrase function_words(const char *name)
 {
     struct span text = span_of(name), package;
-    if (span_take_prefix(&text, "<built-in method ") ||
-        span_take_prefix(&text, "{built-in method "))
-        return name_words(phrase("%.*s", SPAN_QUOTED(span_head(text, text.length - 1))).text);
+    if (take_builtin_name(&text))
+        return name_words(phrase("%.*s", SPAN_QUOTED(text)).text);
     if (text.length > NAME_WIDTH && !strpbrk(name, "< "))
         span_split_last(text, '/', &package, &text);
     return name_words(text.start);

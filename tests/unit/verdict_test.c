@@ -1,0 +1,310 @@
+/* The verdict and the advice on Python programs, on both sides of each threshold. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/buffer.h"
+#include "support/conclusion.h"
+
+/* A stack for each kind of cost, as py-spy --native writes it. */
+#define MAIN "0x7f01 (libc.so.6);<module> (app.py:30);"
+#define PYTHON MAIN "crunch (app.py:3)"
+#define REGEX MAIN "scan (app.py:6);sre_search (python3.12)"
+#define JSON MAIN "load (app.py:9);scanner_call (_json.cpython-312-x86_64-linux-gnu.so)"
+#define PICKLE MAIN "send (app.py:12);save (_pickle.cpython-312-x86_64-linux-gnu.so)"
+#define CONVERSION MAIN "convert (app.py:14);PyArray_ToList (_multiarray_umath.so)"
+#define UNKNOWN MAIN "call (app.py:16);mystery (libmystery.so)"
+#define RELEASING MAIN "pack (app.py:18);BZ2_compressBlock (libbz2.so.1)"
+#define WAITING MAIN "fetch (app.py:21);recv (libc.so.6)"
+#define GIL_WAIT MAIN "crunch (app.py:3);pthread_cond_timedwait (libc.so.6)"
+#define IMPORT MAIN "_find_and_load (<frozen importlib._bootstrap>:1)"
+
+/* Of 1,000 samples, `count` are on the stack and the others on `rest`. */
+static struct conclusion mix(const char *stack, int count, const char *rest)
+{
+    return conclude_text("%s %d\n%s %d\n", stack, count, rest, 1000 - count);
+}
+
+TEST(each_verdict_starts_at_its_threshold)
+{
+    static const struct {
+        const char *stack, *rest;
+        int from;
+        const char *id, *title, *otherwise;
+    } cases[] = {
+        { IMPORT, GIL_WAIT, 400, "startup-dominated", "STARTUP-DOMINATED", "gil-contended" },
+        { GIL_WAIT, WAITING, 200, "gil-contended", "GIL-CONTENDED", "io-bound" },
+        { WAITING, PYTHON, 500, "io-bound", "I/O-BOUND", "mixed" },
+        { PYTHON, WAITING, 600, "gil-bound", "GIL-BOUND", "mixed" },
+        { REGEX, RELEASING, 600, "gil-bound", "GIL-BOUND", "mixed" },
+        { UNKNOWN, RELEASING, 600, "gil-bound", "GIL-BOUND", "mixed" },
+        { RELEASING, PYTHON, 500, "gil-releasing", "GIL-RELEASING NATIVE", "mixed" },
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct conclusion at = mix(cases[i].stack, cases[i].from, cases[i].rest);
+        struct conclusion below = mix(cases[i].stack, cases[i].from - 1, cases[i].rest);
+        assert_string_equal(at.findings->verdict.id, cases[i].id);
+        assert_string_equal(at.findings->verdict.title, cases[i].title);
+        assert_string_equal(below.findings->verdict.id, cases[i].otherwise);
+        assert_int_not_equal(at.findings->verdict.confidence, CONFIDENCE_HIGH);
+        conclusion_free(at);
+        conclusion_free(below);
+    }
+}
+
+TEST(each_advice_starts_at_its_threshold)
+{
+    static const struct {
+        const char *id, *stack, *rest;
+        int from;
+        double impact;
+        const char *place;
+    } cases[] = {
+        { "threads-will-not-help", PYTHON, IMPORT, 400, 40, "crunch (app.py:3)" },
+        { "use-processes", REGEX, IMPORT, 400, 36, "1.4x" },
+        { "vectorise", PYTHON, IMPORT, 250, 21.25, "crunch (app.py:3)" },
+        { "try-free-threading", PYTHON, IMPORT, 250, 12.5, "1.2x" },
+        { "use-threads", RELEASING, IMPORT, 300, 30, "pack (app.py:18)" },
+        { "use-threads", WAITING, IMPORT, 300, 30, "1.3x" },
+        { "overlap-waits", WAITING, IMPORT, 300, 28.5, "fetch (app.py:21)" },
+        { "move-to-processes", GIL_WAIT, PYTHON, 200, 90, "4.0x" },
+        { "fewer-threads", GIL_WAIT, PYTHON, 100, 10, "crunch (app.py:3)" },
+        { "cheaper-patterns", REGEX, IMPORT, 100, 6, "scan (app.py:6)" },
+        { "faster-json", JSON, IMPORT, 100, 6, "load (app.py:9)" },
+        { "pickle-less", PICKLE, IMPORT, 100, 7, "send (app.py:12)" },
+        { "build-arrays-once", CONVERSION, IMPORT, 100, 7, "convert (app.py:14)" },
+        { "import-lazily", IMPORT, PYTHON, 150, 12, "app.py:30" },
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        struct conclusion at = mix(cases[i].stack, cases[i].from, cases[i].rest);
+        const struct advice *advice = given_advice(at, cases[i].id);
+        assert_near(advice->impact, cases[i].impact);
+        assert_contains(advice->why, cases[i].place);
+        assert_int_equal(advice->evidence, EVIDENCE_PLACE);
+        assert_in_range(strlen(advice->action), 1, 45);
+        conclusion_free(at);
+        assert_false(
+            ends_in_advice(mix(cases[i].stack, cases[i].from - 1, cases[i].rest), cases[i].id));
+    }
+}
+
+static enum confidence confidence_of(struct conclusion conclusion, const char *id)
+{
+    enum confidence confidence = given_advice(conclusion, id)->confidence;
+    conclusion_free(conclusion);
+    return confidence;
+}
+
+TEST(confidence_rises_at_its_threshold)
+{
+    static const struct {
+        const char *id, *stack, *rest;
+        int from;
+    } cases[] = {
+        { "threads-will-not-help", PYTHON, IMPORT, 600 }, { "use-processes", PYTHON, IMPORT, 600 },
+        { "use-threads", RELEASING, IMPORT, 600 },        { "overlap-waits", WAITING, IMPORT, 500 },
+        { "import-lazily", IMPORT, PYTHON, 400 },
+    };
+    for (size_t i = 0; i < COUNT(cases); i++)
+        for (int count = cases[i].from - 1; count <= cases[i].from; count++)
+            assert_int_equal(confidence_of(mix(cases[i].stack, count, cases[i].rest), cases[i].id),
+                             count == cases[i].from ? CONFIDENCE_HIGH : CONFIDENCE_MEDIUM);
+    assert_int_equal(confidence_of(mix(PYTHON, 900, IMPORT), "try-free-threading"), CONFIDENCE_LOW);
+}
+
+static struct conclusion among_small_functions(const char *stack, int count)
+{
+    struct buffer text = { 0 };
+    buffer_printf(&text, "%s %d\n", stack, count);
+    for (int i = 0; i < 8; i++)
+        buffer_printf(&text, MAIN "step%d (app.py:%d) %d\n", i, 40 + i, i ? 90 : 370 - count);
+    struct conclusion conclusion = conclude_text("%s", buffer_text(&text));
+    buffer_free(&text);
+    return conclusion;
+}
+
+TEST(the_top_hotspot_is_named_if_it_holds_the_gil)
+{
+    struct conclusion at = among_small_functions(REGEX, 200);
+    const struct advice *advice = given_advice(at, "fix-hotspot");
+    assert_string_equal(advice->action, "Fix scan first");
+    assert_near(advice->impact, 20);
+    assert_int_equal(advice->place.line, 6);
+    conclusion_free(at);
+    assert_true(ends_in_advice(among_small_functions(PYTHON, 200), "fix-hotspot"));
+    assert_false(ends_in_advice(among_small_functions(PYTHON, 199), "fix-hotspot"));
+    assert_false(ends_in_advice(mix(PYTHON, 400, WAITING), "fix-hotspot"));
+}
+
+TEST(a_line_over_30_percent_is_pointed_out)
+{
+    assert_true(ends_in_advice(among_small_functions(WAITING, 301), "hot-line"));
+    assert_false(ends_in_advice(among_small_functions(WAITING, 300), "hot-line"));
+}
+
+TEST(a_mixed_profile_says_which_part_each_item_is_for_and_ranks_them)
+{
+    struct conclusion mixed = mix(PYTHON, 550, WAITING);
+    assert_contains(given_advice(mixed, "threads-will-not-help")->action, "the CPU-bound part");
+    assert_contains(given_advice(mixed, "use-processes")->action, "the CPU-bound part");
+    assert_contains(given_advice(mixed, "use-threads")->action, "only for the waiting part");
+    const struct advice *items = mixed.findings->advice.items;
+    for (size_t i = 1; i < mixed.findings->advice.count; i++)
+        assert_true(isnan(items[i].impact) || items[i].impact <= items[i - 1].impact);
+    conclusion_free(mixed);
+}
+
+TEST(parked_threads_stay_in_the_shares_but_not_in_the_verdict)
+{
+    struct conclusion all = conclude_text("thread (1);" PYTHON " 500\nthread (2);" WAITING
+                                          " 500\nthread (3);" WAITING " 1000\n");
+    assert_string_equal(all.findings->verdict.id, "gil-bound");
+    assert_contains(all.findings->verdict.meaning, "2 parked threads are left out");
+    assert_near(all.findings->shares[BUCKET_IO_WAIT], 75);
+    assert_null(advice_with_id(all, "overlap-waits"));
+
+    struct scope scope = default_scope(all.run->profile);
+    scope.threads = (const bool[]){ false, true, false };
+    struct analysis *one = analysis_new(all.run, scope);
+    struct findings *findings = findings_new((const struct analysis *[]){ one }, 1);
+    assert_string_equal(findings->verdict.id, "io-bound");
+    findings_free(findings);
+    analysis_free(one);
+    conclusion_free(all);
+}
+
+TEST(inputs_combine_as_the_mean_of_their_shares)
+{
+    struct conclusion small = conclude_text(WAITING " 200\n");
+    struct conclusion large = conclude_text(PYTHON " 80000\n" WAITING " 20000\n");
+    struct conclusion other = conclude_text("operation,duration_ms\nload,5\n");
+    struct findings *findings = findings_new(
+        (const struct analysis *[]){ other.analysis, small.analysis, large.analysis }, 3);
+    assert_near(findings->shares[BUCKET_IO_WAIT], 60);
+    assert_string_equal(findings->verdict.id, "io-bound");
+    for (size_t i = 0; i < findings->advice.count; i++)
+        if (strcmp(findings->advice.items[i].id, "vectorise") == 0)
+            assert_int_equal(findings->advice.items[i].input, 2);
+    findings_free(findings);
+    conclusion_free(small);
+    conclusion_free(large);
+    conclusion_free(other);
+}
+
+static void assert_doubt(struct conclusion conclusion, enum confidence confidence, const char *says)
+{
+    assert_int_equal(conclusion.findings->verdict.confidence, confidence);
+    if (says)
+        assert_contains(given_advice(conclusion, "confirm-verdict")->why, says);
+    else
+        assert_null(advice_with_id(conclusion, "confirm-verdict"));
+    conclusion_free(conclusion);
+}
+
+TEST(a_weak_recording_lowers_the_confidence_and_gives_a_command)
+{
+    assert_doubt(conclude_text(PYTHON " 100\n"), CONFIDENCE_HIGH, NULL);
+    assert_doubt(conclude_text(PYTHON " 99\n"), CONFIDENCE_MEDIUM, "--rate 250 -- python app.py");
+    assert_doubt(conclude_text(PYTHON " 29\n"), CONFIDENCE_LOW, "only 29 samples");
+    assert_doubt(mix(UNKNOWN, 249, PYTHON), CONFIDENCE_HIGH, NULL);
+    assert_doubt(mix(UNKNOWN, 250, PYTHON), CONFIDENCE_MEDIUM, "py-spy record --gil");
+    assert_doubt(mix(UNKNOWN, 500, PYTHON), CONFIDENCE_LOW, "only assumed");
+    assert_doubt(conclude_text("crunch (app.py:3) 500\n"), CONFIDENCE_MEDIUM, "--native --idle");
+    assert_doubt(conclude_text("python;py::f:/srv/a.py;_PyEval_EvalFrameDefault 500\n"),
+                 CONFIDENCE_MEDIUM, "Only time on the CPU");
+    assert_doubt(
+        conclude_text(MAIN "join (threading.py:9);PyThread_acquire_lock_timed (python3) 500\n"),
+        CONFIDENCE_LOW, "--subprocesses");
+    assert_doubt(
+        conclude_text("  9 function calls in 10.000 seconds\n\n"
+                      "   List reduced from 9 to 1 due to restriction <1>\n\n"
+                      "   ncalls  tottime  percall  cumtime  percall filename:lineno(function)\n"
+                      "        1    4.000    4.000    4.000    4.000 app.py:1(crunch)\n"),
+        CONFIDENCE_LOW, "60% of the run is not listed");
+    assert_int_equal(confidence_of(conclude_text("crunch (app.py:3) 500\n"), "use-processes"),
+                     CONFIDENCE_MEDIUM);
+}
+
+TEST(an_odd_script_name_stays_out_of_the_command)
+{
+    assert_doubt(conclude_text("<module> ($(date).py:3) 500\n"), CONFIDENCE_MEDIUM,
+                 "python PROGRAM.py");
+}
+
+TEST(other_languages_get_no_gil_verdict)
+{
+    struct conclusion native = conclude_text("main;solve 700\nmain;parse 300\n");
+    assert_null(native.findings->verdict.id);
+    assert_string_equal(native.findings->verdict.title, "TIME");
+    assert_int_equal(native.findings->advice.count, 1);
+    assert_string_equal(given_advice(native, "fix-hotspot")->action, "Speed up solve first");
+    conclusion_free(native);
+}
+
+/* doc/verdict.md has each program's measured speed-up on two threads. */
+TEST(recordings_agree_with_measurement_or_own_up)
+{
+    static const struct {
+        const char *file, *id, *advice;
+        bool is_sure;
+    } cases[] = {
+        { "large_hashes.prof", "gil-releasing", "use-threads", true },
+        { "large_hashes.folded", "gil-releasing", "use-threads", true },
+        { "small_hashes.prof", "gil-bound", "batch-native-calls", true },
+        { "small_checksums.prof", "gil-bound", "batch-native-calls", true },
+        { "small_arrays.prof", "gil-bound", "batch-native-calls", false },
+        { "score_and_pack.prof", "mixed", "use-threads", true },
+        { "score_and_pack.folded", "mixed", "use-processes", false },
+        { "score_and_fetch.prof", "mixed", "overlap-waits", false },
+        { "score_and_fetch.folded", NULL, "use-processes", false },
+        { "small_hashes.folded", NULL, "confirm-verdict", false },
+        { "small_checksums.folded", NULL, "confirm-verdict", false },
+        { "small_arrays.folded", NULL, "confirm-verdict", false },
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        char *path = xasprintf("tests/data/verdicts/%s.gz", cases[i].file);
+        struct conclusion conclusion = conclude(load_project_file(path));
+        struct verdict verdict = conclusion.findings->verdict;
+        if (cases[i].id)
+            assert_string_equal(verdict.id, cases[i].id);
+        if (!advice_with_id(conclusion, cases[i].advice) ||
+            (verdict.confidence == CONFIDENCE_HIGH) != cases[i].is_sure)
+            fail_test("wrong advice or confidence for %s", cases[i].file);
+        conclusion_free(conclusion);
+        free(path);
+    }
+}
+
+static bool has_caveat(struct conclusion conclusion, const char *part)
+{
+    string_list caveats = list_caveats(conclusion.analysis);
+    bool found = false;
+    for (size_t i = 0; i < caveats.count; i++)
+        found |= strstr(caveats.items[i], part) != NULL;
+    string_list_free(&caveats);
+    conclusion_free(conclusion);
+    return found;
+}
+
+TEST(caveats_fit_the_recording)
+{
+    assert_true(has_caveat(conclude_text("crunch (app.py:3) 500\n"), "--native"));
+    assert_false(has_caveat(mix(PYTHON, 500, WAITING), "--native"));
+    assert_true(has_caveat(mix(PYTHON, 500, REGEX), "--idle"));
+    assert_false(has_caveat(mix(PYTHON, 500, WAITING), "--idle"));
+    assert_true(has_caveat(conclude(load_project_file("tests/data/verdicts/small_hashes.prof.gz")),
+                           "cProfile inflates"));
+}
+
+RUN_TESTS(cmocka_unit_test(each_verdict_starts_at_its_threshold),
+          cmocka_unit_test(each_advice_starts_at_its_threshold),
+          cmocka_unit_test(confidence_rises_at_its_threshold),
+          cmocka_unit_test(the_top_hotspot_is_named_if_it_holds_the_gil),
+          cmocka_unit_test(a_line_over_30_percent_is_pointed_out),
+          cmocka_unit_test(a_mixed_profile_says_which_part_each_item_is_for_and_ranks_them),
+          cmocka_unit_test(parked_threads_stay_in_the_shares_but_not_in_the_verdict),
+          cmocka_unit_test(inputs_combine_as_the_mean_of_their_shares),
+          cmocka_unit_test(a_weak_recording_lowers_the_confidence_and_gives_a_command),
+          cmocka_unit_test(an_odd_script_name_stays_out_of_the_command),
+          cmocka_unit_test(other_languages_get_no_gil_verdict),
+          cmocka_unit_test(recordings_agree_with_measurement_or_own_up),
+          cmocka_unit_test(caveats_fit_the_recording))
