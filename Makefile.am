@@ -27,7 +27,8 @@ libcore_a_SOURCES = \
 	src/analysis/classify/reasons.c src/analysis/classify/reasons.h \
 	src/analysis/classify/rule.h \
 	src/analysis/classify/rule_file.c \
-	src/analysis/classify/stacks.c \
+	src/analysis/classify/samples.c \
+	src/analysis/classify/witnesses.c \
 	src/analysis/findings.c src/analysis/findings.h \
 	src/analysis/findings/caveats.c \
 	src/analysis/findings/counters.c \
@@ -299,6 +300,7 @@ embedded.c: $(EMBEDDED_FILES) build-aux/hotline-embed Makefile
 
 C_TESTS = \
 	tests/unit/choices_test \
+	tests/unit/classify_test \
 	tests/unit/merge_test \
 	tests/unit/operations_test \
 	tests/unit/own_callers_test \
@@ -312,6 +314,7 @@ C_TESTS = \
 	tests/unit/verdict_test
 
 PYTHON_TESTS = \
+	tests/cli/classification_test.py \
 	tests/cli/config_test.py \
 	tests/cli/line_profiler_test.py \
 	tests/cli/memray_test.py \

@@ -56,8 +56,10 @@ struct clue *find_other_clues(const struct classification *classification);
 struct span binary_of(const struct function *function);
 bool is_shared_library(struct span path);
 
-/* stacks.c */
+/* witnesses.c */
 struct witness *find_witnesses(const struct classification *classification);
+
+/* samples.c */
 function_id find_likely_caller(const struct classification *classification);
 struct placement place_python_sample(const struct classification *classification,
                                      struct sample sample);

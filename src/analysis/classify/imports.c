@@ -136,22 +136,32 @@ static id_list reach_from_imports(const struct graph *graph)
     return order;
 }
 
-/* The mean over a function's callers, weighed by `costs` or else by calls. */
+/* Calls are a poor guide to time, but a callee cannot have had more than its callers did. */
+static double mean_by_calls(const struct graph *graph, function_id function)
+{
+    double imported = 0, calls = 0, most = 0;
+    for (uint32_t id = graph->first_in[function]; id != NO_ID; id = graph->next_in[id]) {
+        function_id caller = graph->profile->edges.items[id].caller;
+        double weight = fmax(figure_at(&graph->profile->edge_calls, id, 1), 1);
+        imported += weight * graph->under_import[caller];
+        calls += weight;
+        most += graph->under_import[caller] * figure_at(&graph->time->function_totals, caller, NAN);
+    }
+    return imported > 0 ? fmin(imported / calls, most / total_of(graph, function)) : 0;
+}
+
+/* The mean over a function's callers. What `costs` leave of the whole was called from outside. */
 static double mean_of_callers(const struct graph *graph, function_id function, const figures *costs,
                               double whole)
 {
     double imported = 0, sum = 0;
     for (uint32_t id = graph->first_in[function]; id != NO_ID; id = graph->next_in[id]) {
-        double weight = figure_at(costs, id, NAN);
-        if (isnan(weight)) {
-            weight = fmax(figure_at(&graph->profile->edge_calls, id, 1), 1);
-            whole = 0;
-        }
-        weight = fmax(weight, 0);
-        imported += weight * graph->under_import[graph->profile->edges.items[id].caller];
-        sum += weight;
+        double cost = figure_at(costs, id, NAN);
+        if (isnan(cost))
+            return fmax(mean_by_calls(graph, function), 0);
+        imported += fmax(cost, 0) * graph->under_import[graph->profile->edges.items[id].caller];
+        sum += fmax(cost, 0);
     }
-    /* What the edges leave of the whole was called from outside the profile. */
     return imported > 0 ? fmin(imported / fmax(sum, whole), 1) : 0;
 }
 
@@ -194,26 +204,26 @@ static void share_along_edges(struct graph *graph, double *imported)
 static void share_evenly(const struct graph *graph, double *imported)
 {
     const struct profile *profile = graph->profile;
-    double left = graph->import_time, candidates = 0;
+    double left = graph->import_time, listed = 0, candidates = 0;
     for (frame_id frame = 0; frame < graph->time->frames.count; frame++) {
         function_id function = profile->frames.items[frame].function;
         double self = fmax(graph->time->frames.items[frame], 0);
+        listed += self;
         if (function != NO_ID && graph->is_fixed[function])
             left -= self * graph->under_import[function];
         else if (function != NO_ID && could_be_imported(graph, function))
             candidates += self;
     }
     /* The rows that a reduced list leaves out are the smallest, which imports are made of. */
-    double listed = 0;
-    for (frame_id frame = 0; frame < graph->time->frames.count; frame++)
-        listed += fmax(graph->time->frames.items[frame], 0);
     candidates += fmax(graph->time->stated_total - listed, 0);
 
     double part = left > 0 && candidates > 0 ? fmin(left / candidates, 1) : 0;
-    for (function_id function = 0; function < profile->functions.count; function++)
-        imported[function] = graph->is_fixed[function]            ? graph->under_import[function]
-                             : could_be_imported(graph, function) ? part
-                                                                  : 0;
+    for (function_id function = 0; function < profile->functions.count; function++) {
+        if (graph->is_fixed[function])
+            imported[function] = graph->under_import[function];
+        else if (could_be_imported(graph, function))
+            imported[function] = part;
+    }
 }
 
 double *share_import_time(const struct classification *classification)
