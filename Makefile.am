@@ -301,6 +301,9 @@ embedded.c: $(EMBEDDED_FILES) build-aux/hotline-embed Makefile
 C_TESTS = \
 	tests/unit/choices_test \
 	tests/unit/classify_test \
+	tests/unit/cpuprofile_test \
+	tests/unit/gecko_test \
+	tests/unit/json_test \
 	tests/unit/merge_test \
 	tests/unit/operations_test \
 	tests/unit/own_callers_test \
@@ -308,9 +311,12 @@ C_TESTS = \
 	tests/unit/record_test \
 	tests/unit/remarks_test \
 	tests/unit/rules_test \
+	tests/unit/scalene_test \
 	tests/unit/severity_test \
 	tests/unit/sources_test \
+	tests/unit/speedscope_test \
 	tests/unit/text_diff_test \
+	tests/unit/trace_event_test \
 	tests/unit/verdict_test
 
 PYTHON_TESTS = \
@@ -330,6 +336,7 @@ PYTHON_TESTS = \
 
 libsupport_a_SOURCES = \
 	tests/support/conclusion.c tests/support/conclusion.h \
+	tests/support/profile_checks.c tests/support/profile_checks.h \
 	tests/support/scratch_folder.c tests/support/scratch_folder.h \
 	tests/support/screen.c tests/support/screen.h \
 	tests/support/testing.c tests/support/testing.h

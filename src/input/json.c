@@ -13,8 +13,13 @@ struct json json_open(struct input *in, struct error *err)
 
 bool json_close(struct json *json)
 {
+    for (size_t i = 0; i < JSON_FILTER_LIMIT; i++) {
+        buffer_free(&json->picked[i].written);
+        cJSON_Delete(json->picked[i].value);
+    }
     cJSON_Delete(json->record);
     buffer_free(&json->key);
+    buffer_free(&json->member);
     buffer_free(&json->mended);
     return !json->failed;
 }
@@ -71,15 +76,15 @@ static bool take(struct json *json, char wanted)
     return true;
 }
 
-/* Consumes one value, and leaves it in `out`, if there is one. */
-static bool take_value(struct json *json, const struct json_filter *filter, struct buffer *out)
+/* Consumes one value. `options` need only give the filter, if there is one. */
+static bool take_value(struct json *json, struct mend_options options, struct buffer *out)
 {
     json_peek(json);
     for (size_t wanted = FIRST_LOOK; !json->failed;) {
         struct span bytes = input_peek(json->in, wanted);
         size_t used;
-        struct mend_options options = { input_exhausted(json->in), NESTING_LIMIT - json->depth,
-                                        filter };
+        options.last = input_exhausted(json->in);
+        options.depth_limit = NESTING_LIMIT - json->depth;
         enum mending result = json_mend(bytes, options, out, &used);
         if (result == MEND_DONE) {
             input_consume(json->in, used);
@@ -99,6 +104,12 @@ static bool take_value(struct json *json, const struct json_filter *filter, stru
         fail_unexpected(json, "a value, or its end");
     }
     return false;
+}
+
+/* Leaves the value in `mended`. */
+static bool take_copy(struct json *json)
+{
+    return take_value(json, (struct mend_options){ 0 }, &json->mended);
 }
 
 static bool enter(struct json *json, char bracket)
@@ -166,7 +177,7 @@ bool json_next_key(struct json *json, struct span *key)
         return false;
     if (json_peek(json) != '"')
         fail_unexpected(json, "a key");
-    if (!take_value(json, NULL, &json->mended))
+    if (!take_copy(json))
         return false;
     buffer_truncate(&json->key, 0);
     struct span quoted = buffer_span(&json->mended);
@@ -183,33 +194,48 @@ bool json_next_key(struct json *json, struct span *key)
     return !json->failed;
 }
 
-static const cJSON *take_record(struct json *json, const struct json_filter *filter)
+const cJSON *json_record(struct json *json)
 {
     cJSON_Delete(json->record);
-    json->record = take_value(json, filter, &json->mended) ? parse_mended(json) : NULL;
+    json->record = take_copy(json) ? parse_mended(json) : NULL;
     return json->record;
 }
 
-const cJSON *json_record(struct json *json)
+/* Adds a member's value to the array in `mended`, unless it is the same as last time. */
+static bool add_if_changed(struct json *json, struct json_picked *picked, struct span written)
 {
-    return take_record(json, NULL);
+    if (written.length == 0 || span_equal(written, buffer_span(&picked->written)))
+        return false;
+    buffer_truncate(&picked->written, 0);
+    buffer_add(&picked->written, written);
+    buffer_add_byte(&json->mended, json->mended.length ? ',' : '[');
+    struct mend_options options = { .last = true, .depth_limit = NESTING_LIMIT };
+    size_t used;
+    json_mend(written, options, &json->member, &used);
+    buffer_add(&json->mended, buffer_span(&json->member));
+    return true;
 }
 
 void json_pick(struct json *json, const struct json_filter *filter, const cJSON **members)
 {
-    json_sort_members(take_record(json, filter), filter, members);
-}
-
-void json_sort_members(const cJSON *object, const struct json_filter *filter, const cJSON **members)
-{
-    for (size_t i = 0; i < filter->count; i++)
-        members[i] = NULL;
-    for (const cJSON *member = cJSON_IsObject(object) ? object->child : NULL; member;
-         member = member->next) {
-        size_t i = json_filter_find(filter, span_of(member->string));
-        if (i != NOT_FOUND)
-            members[i] = member;
+    struct span written[JSON_FILTER_LIMIT];
+    size_t changed[JSON_FILTER_LIMIT], changed_count = 0;
+    take_value(json, (struct mend_options){ .filter = filter, .members = written }, NULL);
+    buffer_truncate(&json->mended, 0);
+    for (size_t i = 0; !json->failed && i < filter->count; i++)
+        if (add_if_changed(json, &json->picked[i], written[i]))
+            changed[changed_count++] = i;
+    if (changed_count) {
+        buffer_add_byte(&json->mended, ']');
+        cJSON *values = parse_mended(json);
+        for (size_t i = 0; i < changed_count; i++) {
+            cJSON_Delete(json->picked[changed[i]].value);
+            json->picked[changed[i]].value = cJSON_DetachItemFromArray(values, 0);
+        }
+        cJSON_Delete(values);
     }
+    for (size_t i = 0; i < filter->count; i++)
+        members[i] = !json->failed && written[i].length ? json->picked[i].value : NULL;
 }
 
 /* Goes element by element, so that a long array need not be at hand all at once. */
@@ -218,16 +244,16 @@ void json_skip(struct json *json)
     char next = json_peek(json);
     struct span key;
     if (next != '{' && next != '[')
-        take_value(json, NULL, NULL);
+        take_value(json, (struct mend_options){ 0 }, NULL);
     else if (enter(json, next))
         while (next == '{' ? json_next_key(json, &key) : json_next_item(json))
-            take_value(json, NULL, NULL);
+            take_value(json, (struct mend_options){ 0 }, NULL);
 }
 
 double json_read_number(struct json *json)
 {
     uint64_t whole;
-    if (!take_value(json, NULL, &json->mended))
+    if (!take_copy(json))
         return NAN;
     if (span_to_u64(buffer_span(&json->mended), &whole))
         return (double)whole;

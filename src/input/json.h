@@ -22,8 +22,14 @@ struct json {
     bool failed;
     bool expects_comma;
     int depth;
-    struct buffer key, mended;
+    struct buffer key, mended, member;
     cJSON *record;
+
+    /* Most members repeat those of the record before, and need not be parsed again. */
+    struct json_picked {
+        struct buffer written;
+        cJSON *value;
+    } picked[JSON_FILTER_LIMIT];
 };
 
 struct json json_open(struct input *in, struct error *err);
@@ -70,12 +76,9 @@ void json_skip(struct json *json);
         "" literal, sizeof(literal) - 1                                                            \
     }
 
-/* A record of only the filter's members. Sets `members`, which are numbered as its keys are. */
+/* Takes a record, of which cJSON sees only the filter's members. `members` are numbered as its keys
+ * are, NULL when absent, and valid until the next pick. */
 void json_pick(struct json *json, const struct json_filter *filter, const cJSON **members);
-
-/* The same for an object inside such a record. */
-void json_sort_members(const cJSON *object, const struct json_filter *filter,
-                       const cJSON **members);
 
 typedef ARRAY(double) json_numbers;
 

@@ -61,11 +61,14 @@ static const char *search_object(struct span *text, const struct json_kind *kind
     struct candidate open[DEEPEST_DOCUMENT];
     const char *found = NULL;
     size_t depth = 0;
+    char previous = ':';
     do {
         char byte = text->start[0];
         size_t length = byte == '"' ? plausible_string(*text) : 1;
-        if (length == 0)
+        if (length == 0 || (byte == '{' && !strchr(":,[", previous)))
             break;
+        if (!is_blank(byte))
+            previous = byte;
         if (byte == '{' && depth++ < DEEPEST_DOCUMENT)
             open[depth - 1] = (struct candidate){ .start = text->start };
         depth -= byte == '}';
@@ -77,19 +80,42 @@ static const char *search_object(struct span *text, const struct json_kind *kind
     return found;
 }
 
+static bool mentions_key(struct span text, const char *member)
+{
+    return !member || memmem(text.start, text.length, member, strcspn(member, ":"));
+}
+
+/* A quick test that spares following the JSON of other formats. */
+static bool mentions_a_sign(struct span text, const struct json_kind *kind)
+{
+    for (size_t sign = 0; sign < JSON_SIGN_LIMIT && kind->signs[sign][0]; sign++)
+        if (mentions_key(text, kind->signs[sign][0]) && mentions_key(text, kind->signs[sign][1]))
+            return true;
+    return false;
+}
+
+/* Moves to the next brace that a key follows. */
+static bool next_object(struct span *text)
+{
+    for (size_t brace; (brace = span_find_byte(*text, '{')) != NOT_FOUND;
+         *text = span_from(*text, 1)) {
+        *text = span_from(*text, brace);
+        if (starts_member(*text, "{\""))
+            return true;
+    }
+    return false;
+}
+
 size_t json_find(struct span text, const struct json_kind *kind)
 {
     struct span rest = text;
-    for (size_t brace; (brace = span_find_byte(rest, '{')) != NOT_FOUND;) {
-        rest = span_from(rest, brace);
-        if (!starts_member(rest, "{\"")) {
-            rest = span_from(rest, 1);
-            continue;
-        }
+    if (!next_object(&rest) || !mentions_a_sign(rest, kind))
+        return NOT_FOUND;
+    do {
         const char *found = search_object(&rest, kind);
         if (found)
             return (size_t)(found - text.start);
-    }
+    } while (next_object(&rest));
     return NOT_FOUND;
 }
 

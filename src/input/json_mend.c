@@ -6,9 +6,13 @@
 
 enum { UNICODE_ESCAPE_LENGTH = 6 };
 
+/* Which of the filter's keys apply to an object. */
+enum level { LEVEL_UNWANTED, LEVEL_OUTER, LEVEL_INNER };
+
 struct mender {
     const char *at, *end;
     struct mend_options options;
+    struct buffer *out;
 };
 
 static struct span rest(const struct mender *mender)
@@ -16,10 +20,10 @@ static struct span rest(const struct mender *mender)
     return (struct span){ mender->at, (size_t)(mender->end - mender->at) };
 }
 
-static void copy(struct buffer *out, struct span bytes)
+static inline void copy(const struct mender *mender, struct span bytes)
 {
-    if (out)
-        buffer_add(out, bytes);
+    if (mender->out)
+        buffer_add(mender->out, bytes);
 }
 
 /* False when the bytes run out. Indentation is half of many files, so it goes in strides. */
@@ -81,41 +85,43 @@ static size_t copy_escape(struct buffer *out, struct span text)
 
 static void copy_string(struct buffer *out, struct span string)
 {
-    for (size_t plain; out && (plain = span_find_byte(string, '\\')) != NOT_FOUND;) {
+    for (size_t plain; (plain = span_find_byte(string, '\\')) != NOT_FOUND;) {
         buffer_add(out, span_head(string, plain));
         string = span_from(string, plain + copy_escape(out, span_from(string, plain)));
     }
-    copy(out, string);
+    buffer_add(out, string);
 }
 
-static inline bool take_string(struct mender *mender, struct span *string)
+static inline enum mending mend_string(struct mender *mender)
 {
-    *string = (struct span){ mender->at, json_string_length(rest(mender)) };
-    if (string->length == NOT_FOUND)
-        return false;
-    mender->at += string->length;
-    return true;
+    struct span string = { mender->at, json_string_length(rest(mender)) };
+    if (string.length == NOT_FOUND)
+        return MEND_NEEDS_MORE;
+    if (mender->out)
+        copy_string(mender->out, string);
+    mender->at += string.length;
+    return MEND_DONE;
 }
 
-static bool is_number_byte(char byte)
+static inline bool is_number_byte(char byte)
 {
     return (byte >= '0' && byte <= '9') || byte == '.' || byte == '-' || byte == '+' ||
            byte == 'e' || byte == 'E';
 }
 
-static enum mending mend_number(struct mender *mender, struct buffer *out)
+static inline enum mending mend_number(struct mender *mender)
 {
     const char *start = mender->at, *at = start;
     while (at < mender->end && is_number_byte(*at))
         at++;
     if (at == mender->end && !mender->options.last)
         return MEND_NEEDS_MORE;
-    copy(out, (struct span){ start, (size_t)(at - start) });
+    copy(mender, (struct span){ start, (size_t)(at - start) });
     mender->at = at;
     return MEND_DONE;
 }
 
-static enum mending mend_word(struct mender *mender, struct buffer *out)
+static enum mending mend_word(struct mender *mender)
 {
     static const struct {
         const char *written, *mended;
@@ -130,87 +136,88 @@ static enum mending mend_word(struct mender *mender, struct buffer *out)
             continue;
         if (text.length < word.length)
             return MEND_NEEDS_MORE;
-        copy(out, span_of(words[i].mended));
+        copy(mender, span_of(words[i].mended));
         mender->at += word.length;
         return MEND_DONE;
     }
-    return *mender->at == '-' ? mend_number(mender, out) : MEND_DAMAGED;
+    return *mender->at == '-' ? mend_number(mender) : MEND_DAMAGED;
 }
 
-static bool starts_with_zero(struct span value)
+static bool is_zero(struct span value)
 {
-    if (span_starts_with(value, "[]"))
-        return true;
-    return (span_take_prefix(&value, "0.0") || span_take_prefix(&value, "0")) && value.length &&
-           !is_number_byte(value.start[0]);
+    return span_is(value, "0.0") || span_is(value, "0") || span_is(value, "[]");
 }
 
-size_t json_filter_find(const struct json_filter *filter, struct span key)
+/* Keys are short, and a loop compares them sooner than memcmp is called. */
+static inline bool is_key(struct span key, struct span wanted)
 {
-    for (size_t i = 0; i < filter->count; i++) {
-        struct span wanted = filter->keys[i];
-        if (key.length == wanted.length && key.start[0] == wanted.start[0] &&
-            span_equal(key, wanted))
-            return i;
+    if (key.length != wanted.length)
+        return false;
+    size_t same = 0;
+    while (same < key.length && key.start[same] == wanted.start[same])
+        same++;
+    return same == key.length;
+}
+
+static void note_member(const struct mender *mender, enum level level, struct span key,
+                        struct span value)
+{
+    const struct json_filter *filter = mender->options.filter;
+    if (filter->drops_zeros && is_zero(value))
+        return;
+    size_t end = level == LEVEL_OUTER && filter->inner.length ? filter->inner_from : filter->count;
+    for (size_t i = level == LEVEL_INNER ? filter->inner_from : 0; i < end; i++) {
+        if (is_key(key, filter->keys[i])) {
+            mender->options.members[i] = value;
+            return;
+        }
     }
-    return NOT_FOUND;
 }
 
-static bool is_kept(const struct json_filter *filter, struct span quoted_key, struct span value)
-{
-    struct span key = { quoted_key.start + 1, quoted_key.length - 2 };
-    return !filter || (!(filter->drops_zeros && starts_with_zero(value)) &&
-                       json_filter_find(filter, key) != NOT_FOUND);
-}
+static inline enum mending mend_value(struct mender *mender, int depth, enum level level);
 
-static enum mending mend_value(struct mender *mender, int depth, struct buffer *out);
-
-static enum mending mend_member(struct mender *mender, int depth, struct buffer *out)
+static inline enum mending mend_member(struct mender *mender, int depth, enum level level)
 {
-    struct span key;
-    if (*mender->at != '"')
+    const char *quote = mender->at;
+    if (*quote != '"')
         return MEND_DAMAGED;
-    if (!take_string(mender, &key) || !skip_blanks(mender))
+    if (mend_string(mender) != MEND_DONE)
+        return MEND_NEEDS_MORE;
+    struct span key = { quote + 1, (size_t)(mender->at - quote) - 2 };
+    if (!skip_blanks(mender))
         return MEND_NEEDS_MORE;
     if (*mender->at != ':')
         return MEND_DAMAGED;
-    mender->at++;
+    copy(mender, (struct span){ mender->at++, 1 });
     if (!skip_blanks(mender))
         return MEND_NEEDS_MORE;
-    if (!out || !is_kept(mender->options.filter, key, rest(mender)))
-        return mend_value(mender, depth, NULL);
-    copy_string(out, key);
-    copy(out, SPAN(":"));
-    return mend_value(mender, depth, out);
+    const char *value = mender->at;
+    bool is_inner =
+        level == LEVEL_OUTER && key.length && is_key(key, mender->options.filter->inner);
+    enum mending result = mend_value(mender, depth, is_inner ? LEVEL_INNER : LEVEL_UNWANTED);
+    if (level != LEVEL_UNWANTED)
+        note_member(mender, level, key, (struct span){ value, (size_t)(mender->at - value) });
+    return result;
 }
 
-/* Every element that is kept is followed by a comma, and the last comma becomes the bracket. */
-static void close_copy(struct buffer *out, char closing)
-{
-    if (out && out->bytes[out->length - 1] == ',')
-        out->length--;
-    copy(out, (struct span){ &closing, 1 });
-}
-
-static enum mending mend_container(struct mender *mender, int depth, struct buffer *out)
+/* Allows a comma before the closing bracket, and leaves it out of the copy. */
+static enum mending mend_container(struct mender *mender, int depth, enum level level)
 {
     if (depth > mender->options.depth_limit)
         return MEND_TOO_DEEP;
     char closing = *mender->at == '{' ? '}' : ']';
-    copy(out, (struct span){ mender->at++, 1 });
-    while (skip_blanks(mender)) {
+    copy(mender, (struct span){ mender->at++, 1 });
+    for (bool is_first = true; skip_blanks(mender); is_first = false) {
         if (*mender->at == closing) {
-            mender->at++;
-            close_copy(out, closing);
+            copy(mender, (struct span){ mender->at++, 1 });
             return MEND_DONE;
         }
-        size_t before = out ? out->length : 0;
-        enum mending result =
-            closing == '}' ? mend_member(mender, depth, out) : mend_value(mender, depth, out);
+        if (!is_first)
+            copy(mender, SPAN(","));
+        enum mending result = closing == '}' ? mend_member(mender, depth, level)
+                                             : mend_value(mender, depth, LEVEL_UNWANTED);
         if (result != MEND_DONE)
             return result;
-        if (out && out->length > before)
-            copy(out, SPAN(","));
         if (!skip_blanks(mender))
             break;
         if (*mender->at == ',')
@@ -221,29 +228,26 @@ static enum mending mend_container(struct mender *mender, int depth, struct buff
     return MEND_NEEDS_MORE;
 }
 
-static enum mending mend_value(struct mender *mender, int depth, struct buffer *out)
+static inline enum mending mend_value(struct mender *mender, int depth, enum level level)
 {
     char first = *mender->at;
     if (first >= '0' && first <= '9')
-        return mend_number(mender, out);
+        return mend_number(mender);
     if (first == '{' || first == '[')
-        return mend_container(mender, depth + 1, out);
-    if (first != '"')
-        return mend_word(mender, out);
-    struct span string;
-    if (!take_string(mender, &string))
-        return MEND_NEEDS_MORE;
-    copy_string(out, string);
-    return MEND_DONE;
+        return mend_container(mender, depth + 1, level);
+    return first == '"' ? mend_string(mender) : mend_word(mender);
 }
 
 enum mending json_mend(struct span bytes, struct mend_options options, struct buffer *out,
                        size_t *used)
 {
-    struct mender mender = { bytes.start, bytes.start + bytes.length, options };
+    struct mender mender = { bytes.start, bytes.start + bytes.length, options, out };
     if (out)
         buffer_truncate(out, 0);
-    enum mending result = skip_blanks(&mender) ? mend_value(&mender, 0, out) : MEND_NEEDS_MORE;
+    if (options.filter)
+        memset(options.members, 0, options.filter->count * sizeof *options.members);
+    enum level level = options.filter ? LEVEL_OUTER : LEVEL_UNWANTED;
+    enum mending result = skip_blanks(&mender) ? mend_value(&mender, 0, level) : MEND_NEEDS_MORE;
     *used = (size_t)(mender.at - bytes.start);
     return result;
 }

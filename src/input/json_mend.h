@@ -6,20 +6,24 @@
 
 enum mending { MEND_DONE, MEND_NEEDS_MORE, MEND_DAMAGED, MEND_TOO_DEEP };
 
-/* The members to keep, in objects at any depth. What cJSON never sees costs it no time. */
+enum { JSON_FILTER_LIMIT = 24 };
+
+/* The members of an object that a reader wants. What cJSON never sees costs it no time. */
 struct json_filter {
     const struct span *keys;
     size_t count;
     bool drops_zeros; /* and empty arrays */
-};
 
-/* The key's number, or NOT_FOUND. */
-size_t json_filter_find(const struct json_filter *filter, struct span key);
+    /* The keys from `inner_from` on are those of the object under `inner`, if that is set. */
+    struct span inner;
+    size_t inner_from;
+};
 
 struct mend_options {
     bool last; /* no bytes follow these */
     int depth_limit;
-    const struct json_filter *filter; /* NULL to keep every member */
+    const struct json_filter *filter; /* or NULL */
+    struct span *members;             /* for each of its keys, the value as written; or empty */
 };
 
 /* `used` is where the value, or the search, ended. Without `out` the value is only checked. */

@@ -5,6 +5,8 @@
 #include "readers/scalene/python_scopes.h"
 #include "readers/scalene/scalene.h"
 
+#define ROUNDING 1e-6 /* percent of the run */
+
 /* Scalene tells functions apart by name alone, and takes a method's class from its object. So its
  * entries can only be set against the lines of all the functions with one bare name. */
 struct namesakes {
@@ -150,24 +152,68 @@ static void make_functions(struct placing *placing)
     }
 }
 
-/* Returns the lines' share of the run. */
-static double place_costs(struct placing *placing, struct scalene_cost *costs)
+static void assign_functions(struct placing *placing, const struct scalene_cost *costs)
 {
     function_id module = module_function(placing->out, placing->file->id);
-    double percent = 0;
     for (size_t i = 0; i < placing->file->lines.count; i++) {
         struct scalene_line *line = &placing->file->lines.items[i];
         uint32_t stated = id_map_get(&placing->scope_at, line->function_start);
         uint32_t scope = stated != NO_ID ? stated : line->function;
         line->function = scope == NO_ID ? module : placing->facts[scope].function;
+        if (scope == NO_ID || line->cost == NO_ID)
+            continue;
+        struct namesakes *namesakes = &placing->namesakes.items[placing->facts[scope].namesakes];
+        for (size_t part = 0; part < SCALENE_TIME_PARTS; part++)
+            namesakes->excess[part] -= costs[line->cost].figures[part];
+    }
+}
+
+static double time_on(const struct scalene_line *line, const struct scalene_cost *costs)
+{
+    return line->cost == NO_ID ? 0 : scalene_time(costs[line->cost].figures);
+}
+
+static void assign_run(scalene_lines *lines, const struct scalene_cost *costs, double percent,
+                       function_id function)
+{
+    double sum = 0;
+    for (size_t first = 0, last = 0; last < lines->count; last++) {
+        sum += time_on(&lines->items[last], costs);
+        while (first < last &&
+               (sum > percent + ROUNDING || time_on(&lines->items[first], costs) == 0))
+            sum -= time_on(&lines->items[first++], costs);
+        if (sum > 0 && fabs(sum - percent) <= ROUNDING) {
+            while (first <= last)
+                lines->items[first++].function = function;
+            return;
+        }
+    }
+}
+
+/* The oldest versions give neither a function's first line nor its `def`. Its lines are then the
+ * run whose time adds up to its own. */
+static void assign_by_sums(struct placing *placing, const struct scalene_cost *costs)
+{
+    enum { MOST_SEARCHES = 200 };
+    struct scalene_file *file = placing->file;
+    for (size_t i = 0; i < file->entries.count && i < MOST_SEARCHES; i++) {
+        const struct scalene_entry *entry = &file->entries.items[i];
+        uint32_t id = namesakes_of(placing, span_of(entry->name));
+        assign_run(&file->lines, costs, scalene_time(entry->time),
+                   placing->namesakes.items[id].function);
+    }
+}
+
+/* Returns the lines' share of the run. */
+static double place_costs(const struct placing *placing, struct scalene_cost *costs)
+{
+    double percent = 0;
+    for (size_t i = 0; i < placing->file->lines.count; i++) {
+        const struct scalene_line *line = &placing->file->lines.items[i];
         if (line->cost == NO_ID)
             continue;
-        struct scalene_cost *cost = &costs[line->cost];
-        cost->frame = builder_frame(placing->out, line->function, line->number);
-        percent += scalene_time(cost->figures);
-        for (size_t part = 0; scope != NO_ID && part < SCALENE_TIME_PARTS; part++)
-            placing->namesakes.items[placing->facts[scope].namesakes].excess[part] -=
-                cost->figures[part];
+        costs[line->cost].frame = builder_frame(placing->out, line->function, line->number);
+        percent += scalene_time(costs[line->cost].figures);
     }
     return percent;
 }
@@ -187,14 +233,13 @@ static void add_excess(struct scalene *scalene, const struct namesakes *namesake
  * its total, since a lambda's time is in its caller's entry and also on its own line. */
 static void add_lost_time(struct scalene *scalene, const struct placing *placing, double lost)
 {
-    const double rounding = 1e-6;
     double claimed = 0;
     for (size_t i = 0; i < placing->namesakes.count; i++)
         claimed += fmax(scalene_time(placing->namesakes.items[i].excess), 0);
     for (size_t i = 0; i < placing->namesakes.count; i++) {
         const struct namesakes *namesakes = &placing->namesakes.items[i];
         double percent = fmax(scalene_time(namesakes->excess), 0) * fmin(lost / claimed, 1);
-        if (percent > rounding)
+        if (percent > ROUNDING)
             add_excess(scalene, namesakes, percent);
     }
 }
@@ -208,6 +253,9 @@ void scalene_place_lines(struct scalene *scalene, struct scalene_file *file)
     index_scopes(&placing);
     match_entries(&placing);
     make_functions(&placing);
+    assign_functions(&placing, scalene->costs.items);
+    if (placing.source.scopes.count == 0)
+        assign_by_sums(&placing, scalene->costs.items);
     double on_lines = place_costs(&placing, scalene->costs.items);
     add_lost_time(scalene, &placing, file->percent - on_lines);
 

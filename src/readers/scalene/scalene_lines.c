@@ -67,34 +67,33 @@ struct memory_point scalene_memory_point(const cJSON *pair, line_id line)
 }
 
 /* Drops the newline, and undoes a second round of escapes that is meant for a web page. */
-static struct span clean_source(char *text)
+static void clean_source(struct buffer *out, struct span text)
 {
     static const struct {
-        const char *escape;
-        char character;
-    } escapes[] = { { "\\u003c", '<' }, { "\\u003e", '>' }, { "\\u0026", '&' } };
-    size_t length = 0;
-    for (struct span rest = span_of(text); rest.length; length++) {
-        size_t i = rest.start[0] == '\\' ? 0 : COUNT(escapes);
-        while (i < COUNT(escapes) && !span_take_prefix(&rest, escapes[i].escape))
+        const char *escape, *meaning;
+    } escapes[] = { { "\\u003c", "<" }, { "\\u003e", ">" }, { "\\u0026", "&" }, { "\\", "\\" } };
+    while (span_take_suffix(&text, "\n") || span_take_suffix(&text, "\r"))
+        continue;
+    for (size_t plain; (plain = span_find_byte(text, '\\')) != NOT_FOUND;) {
+        buffer_add(out, span_head(text, plain));
+        text = span_from(text, plain);
+        size_t i = 0;
+        while (!span_take_prefix(&text, escapes[i].escape))
             i++;
-        if (i < COUNT(escapes)) {
-            text[length] = escapes[i].character;
-        } else {
-            text[length] = rest.start[0];
-            rest = span_from(rest, 1);
-        }
+        buffer_add_text(out, escapes[i].meaning);
     }
-    while (length && (text[length - 1] == '\n' || text[length - 1] == '\r'))
-        length--;
-    return (struct span){ text, length };
+    buffer_add(out, text);
 }
 
-static const char *embed_source(struct builder *out, file_id file, uint32_t number, char *text)
+static const char *embed_source(struct builder *out, file_id file, uint32_t number,
+                                const cJSON *text)
 {
-    if (!text)
+    if (!cJSON_IsString(text))
         return "";
-    builder_add_source_line(out, file, number, clean_source(text));
+    struct buffer clean = { 0 };
+    clean_source(&clean, json_as_text(text));
+    builder_add_source_line(out, file, number, buffer_span(&clean));
+    buffer_free(&clean);
     return ARRAY_LAST(builder_profile(out)->files.items[file].source).text;
 }
 
@@ -110,8 +109,7 @@ static void read_line(struct scalene *scalene, struct scalene_file *file, struct
     if (row.has_cost)
         ARRAY_PUSH(scalene->costs, row.cost);
     if (line.number) {
-        char *text = cJSON_GetStringValue(row.members[KEY_TEXT]);
-        line.text = embed_source(scalene->out, file->id, line.number, text);
+        line.text = embed_source(scalene->out, file->id, line.number, row.members[KEY_TEXT]);
         for (JSON_EACH(pair, row.members[KEY_POINTS]))
             if (cJSON_IsArray(pair))
                 ARRAY_PUSH(pending->points, scalene_memory_point(pair, line.number));

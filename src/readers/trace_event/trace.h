@@ -15,6 +15,7 @@ struct trace_label {
     function_id function;
     enum function_kind kind;
     bool counts_calls;
+    figures durations; /* seconds */
 };
 
 struct trace_span {
@@ -82,10 +83,13 @@ struct trace_naming {
 
 uint32_t trace_label(struct trace *trace, struct trace_naming naming);
 
+/* Gives the labels' durations as operations and call counts. */
+void trace_add_operations(struct trace *trace);
+
 /* Takes the next value as an event. */
 void trace_read_event(struct trace *trace);
 
-/* Turns the tracks into samples, operations and memory figures. */
+/* Turns the tracks into samples, durations and memory figures. */
 void trace_play(struct trace *trace);
 
 /* Ties work on a GPU to the stacks that launched it, once those are known. */

@@ -99,6 +99,8 @@ static void free_trace(struct trace *trace)
         free(trace->tracks.items[i].edges.items);
         free(trace->tracks.items[i].marks.items);
     }
+    for (size_t i = 0; i < trace->labels.count; i++)
+        free(trace->labels.items[i].durations.items);
     string_pool_free(&trace->label_keys);
     free(trace->labels.items);
     string_pool_free(&trace->track_keys);
@@ -120,6 +122,7 @@ static bool read_trace(struct input *in, struct builder *out, struct error *err)
     read_events(&trace);
     if (!trace.json.failed) {
         trace_play(&trace);
+        trace_add_operations(&trace);
         trace_add_gpu_work(&trace);
         describe_run(&trace);
     }

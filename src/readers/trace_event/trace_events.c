@@ -12,9 +12,9 @@ enum key {
     KEY_THREAD,
     KEY_TIME,
     KEY_DURATION,
-    KEY_ARGUMENTS,
     KEY_THREAD_DURATION,
     KEY_FLOW,
+    KEY_GIVEN_NAME, /* the first of the arguments */
     KEY_FILE,
     KEY_LINE,
     KEY_CORRELATION,
@@ -33,9 +33,9 @@ static const struct span event_keys[KEY_COUNT] = {
     [KEY_THREAD] = JSON_KEY("tid"),
     [KEY_TIME] = JSON_KEY("ts"),
     [KEY_DURATION] = JSON_KEY("dur"),
-    [KEY_ARGUMENTS] = JSON_KEY("args"),
     [KEY_THREAD_DURATION] = JSON_KEY("tdur"),
     [KEY_FLOW] = JSON_KEY("id"),
+    [KEY_GIVEN_NAME] = JSON_KEY("name"),
     [KEY_FILE] = JSON_KEY("filename"),
     [KEY_LINE] = JSON_KEY("line"),
     [KEY_CORRELATION] = JSON_KEY("correlation"),
@@ -45,10 +45,11 @@ static const struct span event_keys[KEY_COUNT] = {
     [KEY_DEVICE] = JSON_KEY("Device Id"),
 };
 
-static const struct json_filter event_filter = { event_keys, KEY_COUNT };
+static const struct json_filter event_filter = { event_keys, KEY_COUNT, .inner = JSON_KEY("args"),
+                                                 .inner_from = KEY_GIVEN_NAME };
 
 struct event {
-    const cJSON *members[KEY_COUNT], *arguments[KEY_COUNT];
+    const cJSON *members[KEY_COUNT];
     struct span name;
     double time;
 };
@@ -129,15 +130,15 @@ static struct trace_span new_span(struct trace *trace, const struct event *event
     struct trace_naming naming = {
         .name = event->name,
         .category = json_as_text(event->members[KEY_CATEGORY]),
-        .file = json_as_text(event->arguments[KEY_FILE]),
+        .file = json_as_text(event->members[KEY_FILE]),
     };
     if (naming.file.length)
-        naming.line = json_line_number(json_as_number(event->arguments[KEY_LINE]));
+        naming.line = json_line_number(json_as_number(event->members[KEY_LINE]));
     struct trace_span span = {
         .start = event->time,
         .label = trace_label(trace, naming),
         .order = trace->event_count,
-        .launch = number_id(&trace->correlations, event->arguments[KEY_CORRELATION]),
+        .launch = number_id(&trace->correlations, event->members[KEY_CORRELATION]),
     };
     if (span.launch == trace->launches.count)
         ARRAY_PUSH(trace->launches, (struct trace_launch){ .sample.stack = NO_ID });
@@ -172,15 +173,15 @@ static void read_edge(struct trace *trace, const struct event *event, bool begin
 
 static void read_memory(struct trace *trace, const struct event *event)
 {
-    bool is_gpu = json_as_number(event->arguments[KEY_DEVICE_TYPE]) > 0;
-    uint32_t gpu = json_index(json_as_number(event->arguments[KEY_DEVICE]), UINT16_MAX);
+    bool is_gpu = json_as_number(event->members[KEY_DEVICE_TYPE]) > 0;
+    uint32_t gpu = json_index(json_as_number(event->members[KEY_DEVICE]), UINT16_MAX);
     struct trace_mark mark = {
         .time = event->time,
         .order = trace->event_count,
         .kind = MARK_MEMORY,
         .id = is_gpu ? (gpu == NO_ID ? 0 : gpu) + 1 : 0,
-        .bytes = json_as_number(event->arguments[KEY_BYTES]),
-        .in_use = json_as_number(event->arguments[KEY_IN_USE]),
+        .bytes = json_as_number(event->members[KEY_BYTES]),
+        .in_use = json_as_number(event->members[KEY_IN_USE]),
     };
     struct trace_track *track = track_of(trace, event);
     ARRAY_PUSH(track->marks, mark);
@@ -204,7 +205,7 @@ static void read_flow(struct trace *trace, const struct event *event, bool start
 
 static void read_metadata(struct trace *trace, const struct event *event)
 {
-    struct span value = span_trim(json_as_text(event->arguments[KEY_NAME]));
+    struct span value = span_trim(json_as_text(event->members[KEY_GIVEN_NAME]));
     if (span_is(event->name, "thread_name")) {
         track_of(trace, event)->name = builder_string(trace->out, value);
     } else if (span_is(event->name, "process_name")) {
@@ -225,7 +226,6 @@ void trace_read_event(struct trace *trace)
 {
     struct event event;
     json_pick(&trace->json, &event_filter, event.members);
-    json_sort_members(event.members[KEY_ARGUMENTS], &event_filter, event.arguments);
     struct span phase = json_as_text(event.members[KEY_PHASE]);
     event.name = json_as_text(event.members[KEY_NAME]);
     trace->event_count++;

@@ -1,4 +1,4 @@
-/* From an event's name and category to its function. */
+/* From an event's name and category to its function and its operation. */
 #include "readers/code_kind.h"
 #include "readers/trace_event/trace.h"
 
@@ -91,4 +91,18 @@ uint32_t trace_label(struct trace *trace, struct trace_naming naming)
     if (id == trace->labels.count)
         ARRAY_PUSH(trace->labels, new_label(trace, naming));
     return id;
+}
+
+void trace_add_operations(struct trace *trace)
+{
+    for (size_t i = 0; i < trace->labels.count; i++) {
+        const struct trace_label *label = &trace->labels.items[i];
+        if (label->durations.count == 0)
+            continue;
+        struct operation *operation = builder_operation(trace->out, span_of(label->name));
+        for (size_t j = 0; j < label->durations.count; j++)
+            operation_add_duration(operation, label->durations.items[j]);
+        if (label->counts_calls)
+            builder_add_calls(trace->out, label->function, (double)label->durations.count);
+    }
 }

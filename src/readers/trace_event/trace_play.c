@@ -11,6 +11,7 @@ enum { RESTACKS_ALLOWED = 1000000, RESTACKS_FOR_EACH_EVENT = 4 };
 struct open_span {
     const struct trace_span *span;
     double first_end; /* of this span and those under it */
+    double self;
     stack_id stack;
     stack_id python_stack;         /* without whatever Python's innermost function called */
     uint32_t flow, backward_depth; /* inside a backward operator */
@@ -40,10 +41,21 @@ static int by_time(const void *left, const void *right)
     return a->time != b->time ? ORDER(a->time, b->time) : ORDER(a->order, b->order);
 }
 
+/* Many writers' events are in order already. */
+static void sort_spans(trace_spans *spans)
+{
+    for (size_t i = 1; i < spans->count; i++) {
+        if (by_start(&spans->items[i - 1], &spans->items[i]) > 0) {
+            ARRAY_SORT(*spans, by_start);
+            return;
+        }
+    }
+}
+
 static void pair_edges(const struct trace *trace, struct trace_track *track)
 {
     id_list open = { 0 };
-    ARRAY_SORT(track->edges, by_start);
+    sort_spans(&track->edges);
     for (uint32_t i = 0; i < track->edges.count; i++) {
         struct trace_span *edge = &track->edges.items[i];
         edge->end = trace->last_time;
@@ -67,6 +79,7 @@ static void open_span(struct player *player, const struct trace_span *span)
     const struct trace_label *label = &player->trace->labels.items[span->label];
     struct open_span top = ARRAY_LAST(player->open);
     top.span = span;
+    top.self = 0;
     top.first_end =
         player->restacks > player->restack_limit ? span->end : fmin(top.first_end, span->end);
     top.stack = builder_stack(player->trace->out, top.stack, label->frame);
@@ -82,10 +95,12 @@ static void close_ended_spans(struct player *player)
     while (ARRAY_LAST(player->open).first_end <= player->now)
         player->open.count--;
     for (size_t i = player->open.count; i < count; i++) {
-        const struct trace_span *span = player->open.items[i].span;
-        if (span->end > player->now) {
+        struct open_span closed = player->open.items[i];
+        struct sample sample = { .stack = closed.stack, .thread = player->thread };
+        builder_add_sample(player->trace->out, sample, player->time, closed.self * NANOSECOND);
+        if (closed.span->end > player->now) {
             player->restacks++;
-            open_span(player, span);
+            open_span(player, closed.span);
         }
     }
 }
@@ -97,9 +112,7 @@ static struct sample current_sample(const struct player *player)
 
 static void spend_until(struct player *player, double time)
 {
-    if (time > player->now && player->open.count > 1)
-        builder_add_sample(player->trace->out, current_sample(player), player->time,
-                           (time - player->now) * NANOSECOND);
+    ARRAY_LAST(player->open).self += fmax(time - player->now, 0);
     player->now = fmax(player->now, time);
 }
 
@@ -115,15 +128,10 @@ static void advance(struct player *player, double time)
 static void play_span(struct player *player, const struct trace_span *span)
 {
     struct trace *trace = player->trace;
-    const struct trace_label *label = &trace->labels.items[span->label];
+    struct trace_label *label = &trace->labels.items[span->label];
     advance(player, span->start);
     open_span(player, span);
-    operation_add_duration(builder_operation(trace->out, span_of(label->name)),
-                           (span->end - span->start) * NANOSECOND);
-    if (label->counts_calls)
-        builder_add_calls(trace->out, label->function, 1);
-    if (span->start == span->end)
-        builder_add_sample(trace->out, current_sample(player), player->time, 0);
+    ARRAY_PUSH(label->durations, (span->end - span->start) * NANOSECOND);
     if (is_gpu_work(label)) {
         builder_mark_gpu_stream(trace->out, player->thread);
     } else if (span->launch != NO_ID && trace->launches.items[span->launch].sample.stack == NO_ID) {
@@ -222,7 +230,7 @@ void trace_play(struct trace *trace)
     for (size_t i = 0; i < trace->tracks.count; i++) {
         struct trace_track *track = &trace->tracks.items[i];
         pair_edges(trace, track);
-        ARRAY_SORT(track->spans, by_start);
+        sort_spans(&track->spans);
         ARRAY_SORT(track->marks, by_time);
         for (size_t j = 0; j < track->spans.count; j++) {
             player.start = fmin(player.start, track->spans.items[j].start);
@@ -230,7 +238,9 @@ void trace_play(struct trace *trace)
         }
     }
     builder_recording(trace->out)->elapsed = (end - player.start) * NANOSECOND;
-    struct open_span outside = { NULL, INFINITY, NO_ID, NO_ID, NO_ID };
+    struct open_span outside = {
+        .first_end = INFINITY, .stack = NO_ID, .python_stack = NO_ID, .flow = NO_ID
+    };
     ARRAY_PUSH(player.open, outside);
     for (size_t i = 0; i < trace->tracks.count; i++)
         play_track(&player, &trace->tracks.items[i]);
