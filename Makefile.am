@@ -102,6 +102,7 @@ libcore_a_SOURCES = \
 	src/readers/code_kind.c src/readers/code_kind.h \
 	src/readers/collapsed/collapsed.c \
 	src/readers/collapsed/probe.c src/readers/collapsed/probe.h \
+	src/readers/collapsed/spellings.c src/readers/collapsed/spellings.h \
 	src/readers/collapsed/stacks.c src/readers/collapsed/stacks.h \
 	src/readers/collapsed/syntax.c src/readers/collapsed/syntax.h \
 	src/readers/cpuprofile.c \

@@ -55,6 +55,13 @@ static inline uint32_t id_table_next(const struct id_table *table, struct id_sea
     return NO_ID;
 }
 
+/* Starts to fetch what a search will look at first. */
+static inline void id_table_prefetch(const struct id_table *table, uint64_t hash)
+{
+    if (table->capacity)
+        __builtin_prefetch(&table->slots[(uint32_t)hash & (table->capacity - 1)]);
+}
+
 void id_table_add(struct id_table *table, uint64_t hash, uint32_t id);
 void id_table_free(struct id_table *table);
 

@@ -8,14 +8,14 @@
 struct builder {
     struct profile *profile;
     bool too_many_metrics;
-    struct id_table functions, edges, samples;
+    struct id_table functions, stacks, edges, samples;
     struct string_pool thread_keys;
     struct id_map operations, counters, leaks;
 
-    /* Most functions have one frame without a line, most lines one frame and most stacks one
-     * child. Keeping that one at hand spares a hash lookup; the maps hold the others. */
-    id_list lineless_frames, first_children;
-    struct id_map other_frames, other_children;
+    /* Most functions have one frame without a line, and most lines one frame. Keeping that one at
+     * hand spares a hash lookup; the map holds the others. */
+    id_list lineless_frames;
+    struct id_map other_frames;
 };
 
 struct builder *builder_new(void)
@@ -39,6 +39,7 @@ void builder_discard(struct builder *builder)
 {
     profile_free(builder->profile);
     id_table_free(&builder->functions);
+    id_table_free(&builder->stacks);
     id_table_free(&builder->edges);
     id_table_free(&builder->samples);
     string_pool_free(&builder->thread_keys);
@@ -46,9 +47,7 @@ void builder_discard(struct builder *builder)
     id_map_free(&builder->counters);
     id_map_free(&builder->leaks);
     free(builder->lineless_frames.items);
-    free(builder->first_children.items);
     id_map_free(&builder->other_frames);
-    id_map_free(&builder->other_children);
     free(builder);
 }
 
@@ -241,26 +240,35 @@ void builder_add_source_line(struct builder *builder, file_id file, uint32_t lin
     ARRAY_PUSH(profile->files.items[file].source, embedded);
 }
 
-static stack_id *stack_slot(struct builder *builder, struct stack stack)
+static stack_id push_stack(struct profile *profile, struct stack stack)
 {
-    if (stack.parent != NO_ID) {
-        stack_id *first = &builder->first_children.items[stack.parent];
-        if (*first == NO_ID || builder->profile->stacks.items[*first].frame == stack.frame)
-            return first;
-    }
-    return id_map_at(&builder->other_children, pair_key(stack.parent, stack.frame));
+    ARRAY_PUSH(profile->stacks, stack);
+    return (stack_id)profile->stacks.count - 1;
 }
 
+static bool is_stack(const struct profile *profile, stack_id id, struct stack stack)
+{
+    return profile->stacks.items[id].parent == stack.parent &&
+           profile->stacks.items[id].frame == stack.frame;
+}
+
+/* Most stacks are made straight after their parent. Only the others need the table. */
 stack_id builder_stack(struct builder *builder, stack_id parent, frame_id frame)
 {
+    struct profile *profile = builder->profile;
     struct stack stack = { parent, frame };
-    stack_id *slot = stack_slot(builder, stack);
-    if (*slot != NO_ID)
-        return *slot;
-    stack_id id = *slot = (stack_id)builder->profile->stacks.count;
-    ARRAY_PUSH(builder->profile->stacks, stack);
-    ARRAY_PUSH(builder->first_children, NO_ID);
-    return id;
+    stack_id next = parent + 1;
+    if (next == profile->stacks.count)
+        return push_stack(profile, stack);
+    if (is_stack(profile, next, stack))
+        return next;
+    uint64_t hash = hash_mix(pair_key(parent, frame));
+    struct id_search search = id_search_start(hash);
+    for (stack_id id; (id = id_table_next(&builder->stacks, &search)) != NO_ID;)
+        if (is_stack(profile, id, stack))
+            return id;
+    id_table_add(&builder->stacks, hash, (stack_id)profile->stacks.count);
+    return push_stack(profile, stack);
 }
 
 static void add_figure(figures *values, uint32_t row, enum role role, double amount, double gap)

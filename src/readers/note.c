@@ -110,7 +110,7 @@ void note_apply(const struct note *note, struct recording *recording)
 {
     recording->recorder = note->recorder;
     recording->waits = note->waits;
-    recording->is_python = note->is_python;
+    recording->is_python |= note->is_python;
     recording->elapsed = note->elapsed;
 }
 

@@ -109,11 +109,9 @@ static const char *json_fault(struct span text)
     if (!(span_starts_with(text, "{") || span_starts_with(text, "[")) ||
         (inside.length && !strchr("\"{}[]0123456789", inside.start[0])))
         return NULL;
-    struct buffer mended = { 0 };
     size_t used;
     enum mending result = json_mend(
-        text, (struct mend_options){ .last = true, .depth_limit = NESTING_LIMIT }, &mended, &used);
-    buffer_free(&mended);
+        text, (struct mend_options){ .last = true, .depth_limit = NESTING_LIMIT }, NULL, &used);
     if (result == MEND_NEEDS_MORE)
         return "the JSON is cut short; was the profiler still writing it?";
     if (result == MEND_TOO_DEEP)

@@ -56,7 +56,9 @@ static enum function_kind kind_of(const struct stack_parser *parser, const struc
     if (frame->file.length == 0 && !span_is(frame->name, "[unknown]") &&
         is_in_kernel(builder_profile(parser->out), caller))
         return FUNCTION_KERNEL;
-    return guess_function_kind(frame->name, frame->file, frame->line > 0);
+    enum function_kind kind = guess_function_kind(frame->name, frame->file, frame->line > 0);
+    bool is_known_not_python = parser->is_escaped && !builder_recording(parser->out)->is_python;
+    return kind == FUNCTION_PYTHON && is_known_not_python ? FUNCTION_OTHER : kind;
 }
 
 static frame_id add_frame(struct stack_parser *parser, struct span text, stack_id caller)
@@ -77,50 +79,57 @@ static frame_id add_frame(struct stack_parser *parser, struct span text, stack_i
     return builder_frame(parser->out, builder_function(parser->out, key), frame.line);
 }
 
-/* Takes the first frame off a stack. Only a spelling that is new is looked at closely. */
-static frame_id take_frame(struct stack_parser *parser, struct span *stack, stack_id caller,
-                           bool *brackets_close)
+/* A spelling that is new may go on past a ';' in square brackets. `rest` starts with it. */
+static frame_id learn_frame(struct stack_parser *parser, struct spelling *spelling,
+                            struct span rest, stack_id caller, bool *brackets_close)
 {
-    struct span text = span_head(*stack, span_find_byte(*stack, ';'));
-    uint32_t spelling = string_pool_find(&parser->spellings, text);
-    if (spelling == NO_ID) {
-        if (*brackets_close && span_find_byte(text, '[') != NOT_FOUND) {
-            size_t length = bracketed_frame_length(*stack);
-            *brackets_close = length != NOT_FOUND;
-            text = *brackets_close ? span_head(*stack, length) : text;
-        }
-        spelling = string_pool_intern(&parser->spellings, text);
-        if (spelling == parser->frames.count)
-            ARRAY_PUSH(parser->frames, text.length ? add_frame(parser, text, caller) : NO_ID);
+    frame_id frame = NO_ID;
+    if (*brackets_close && span_find_byte(spelling->text, '[') != NOT_FOUND) {
+        size_t length = bracketed_frame_length(rest);
+        *brackets_close = length != NOT_FOUND;
+        if (*brackets_close)
+            *spelling = spelling_of(span_head(rest, length));
+        frame = spellings_find(&parser->spellings, *spelling);
     }
-    *stack = span_from(*stack, text.length + 1);
-    return parser->frames.items[spelling];
+    if (frame == NO_ID) {
+        frame = add_frame(parser, spelling->text, caller);
+        spellings_add(&parser->spellings, *spelling, frame);
+    }
+    return frame;
 }
 
 bool parse_stack(struct stack_parser *parser, struct span text, struct sample *sample)
 {
     sample->thread = intern_thread(parser, take_owner(&text, !parser->is_escaped));
     sample->stack = NO_ID;
+    if (!spellings_split(&parser->spellings, text, STACK_DEPTH_LIMIT, &parser->pieces))
+        return false;
     bool brackets_close = true;
-    for (size_t depth = 0; text.length; depth++) {
-        if (depth == STACK_DEPTH_LIMIT)
-            return false;
-        frame_id frame = take_frame(parser, &text, sample->stack, &brackets_close);
-        if (frame != NO_ID)
-            sample->stack = builder_stack(parser->out, sample->stack, frame);
+    size_t taken = 0;
+    for (size_t i = 0; i < parser->pieces.count; i++) {
+        struct spelling piece = parser->pieces.items[i];
+        size_t offset = (size_t)(piece.text.start - text.start);
+        if (offset < taken || piece.text.length == 0)
+            continue;
+        frame_id frame = spellings_find(&parser->spellings, piece);
+        if (frame == NO_ID)
+            frame = learn_frame(parser, &piece, span_from(text, offset), sample->stack,
+                                &brackets_close);
+        taken = offset + piece.text.length;
+        sample->stack = builder_stack(parser->out, sample->stack, frame);
     }
     return true;
 }
 
 bool has_seen_frame(const struct stack_parser *parser, struct span text)
 {
-    return string_pool_find(&parser->spellings, text) != NO_ID;
+    return spellings_find(&parser->spellings, spelling_of(text)) != NO_ID;
 }
 
 void stack_parser_free(struct stack_parser *parser)
 {
-    string_pool_free(&parser->spellings);
-    free(parser->frames.items);
+    spellings_free(&parser->spellings);
+    free(parser->pieces.items);
     buffer_free(&parser->key);
     buffer_free(&parser->name);
     buffer_free(&parser->place);

@@ -4,14 +4,15 @@
 
 #include "base/buffer.h"
 #include "model/builder.h"
+#include "readers/collapsed/spellings.h"
 
 /* Zeroed but for `out`, it is ready. */
 struct stack_parser {
     struct builder *out;
     bool is_escaped;        /* the file is one of ours */
     enum recorder recorder; /* going by the spelling so far */
-    struct string_pool spellings;
-    id_list frames; /* of each spelling */
+    struct spellings spellings;
+    spelling_list pieces; /* of the row at hand */
     struct buffer key, name, place;
 };
 

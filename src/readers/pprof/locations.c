@@ -22,10 +22,10 @@ void pprof_locations_free(struct pprof_locations *locations)
     free(locations->ranges);
     free(locations->frames.items);
     free(locations->rows.items);
+    free(locations->path.items);
     free(locations->functions);
     id_table_free(&locations->list_index);
     free(locations->lists.items);
-    free(locations->stacks.items);
 }
 
 static uint32_t line_number(uint64_t value)
@@ -119,39 +119,47 @@ static struct frame_range add_location(struct pprof_locations *locations, struct
     return (struct frame_range){ (uint32_t)first, (uint32_t)(locations->frames.count - first) };
 }
 
-/* Fills `rows` with those of the ids, and returns how many frames they hold. */
-static size_t resolve_locations(struct pprof_locations *locations, struct span ids)
+/* Each step is a loop of its own, so that the waits for memory overlap. */
+static void find_rows(struct pprof_locations *locations, struct span ids)
 {
     struct pprof_document *document = locations->document;
-    size_t depth = 0;
     locations->rows.count = 0;
-    for (uint64_t id; depth <= STACK_DEPTH_LIMIT && take_varint(&ids, &id);) {
+    for (uint64_t id; take_varint(&ids, &id);) {
         uint32_t row = pprof_row(document, &document->locations, id);
-        if (row == NO_ID)
-            break;
-        if (locations->ranges[row].count == 0)
-            locations->ranges[row] =
-                add_location(locations, document->locations.messages.items[row]);
-        depth += locations->ranges[row].count;
+        if (row == NO_ID || locations->rows.count > STACK_DEPTH_LIMIT)
+            return;
+        __builtin_prefetch(&locations->ranges[row]);
         ARRAY_PUSH(locations->rows, row);
     }
-    if (depth > STACK_DEPTH_LIMIT)
-        pprof_fail(document, "a stack is deeper than the limit of 100,000 frames");
-    else if (ids.length)
+    if (ids.length)
         pprof_fail(document, "the pprof data is damaged in a sample's locations");
-    return depth;
+}
+
+static void find_path(struct pprof_locations *locations)
+{
+    struct pprof_document *document = locations->document;
+    id_list *path = &locations->path;
+    path->count = 0;
+    for (size_t i = 0; i < locations->rows.count && path->count <= STACK_DEPTH_LIMIT; i++) {
+        uint32_t row = locations->rows.items[i];
+        struct frame_range *range = &locations->ranges[row];
+        if (range->count == 0)
+            *range = add_location(locations, document->locations.messages.items[row]);
+        for (uint32_t frame = 0; frame < range->count; frame++)
+            ARRAY_PUSH(*path, locations->frames.items[range->first + frame]);
+    }
+    if (path->count > STACK_DEPTH_LIMIT)
+        pprof_fail(document, "a stack is deeper than the limit of 100,000 frames");
+    pprof_spend(document, path->count);
 }
 
 static stack_id add_stack(struct pprof_locations *locations, struct span ids)
 {
-    pprof_spend(locations->document, resolve_locations(locations, ids));
+    find_rows(locations, ids);
+    find_path(locations);
     stack_id stack = NO_ID;
-    for (size_t i = locations->document->failed ? 0 : locations->rows.count; i-- > 0;) {
-        struct frame_range range = locations->ranges[locations->rows.items[i]];
-        while (range.count-- > 0)
-            stack = builder_stack(locations->out, stack,
-                                  locations->frames.items[range.first + range.count]);
-    }
+    for (size_t i = locations->path.count; i-- > 0;)
+        stack = builder_stack(locations->out, stack, locations->path.items[i]);
     return stack;
 }
 
@@ -162,11 +170,10 @@ stack_id pprof_stack(struct pprof_locations *locations, struct span ids, bool is
     uint64_t hash = hash_bytes(ids);
     struct id_search search = id_search_start(hash);
     for (uint32_t list; (list = id_table_next(&locations->list_index, &search)) != NO_ID;)
-        if (span_equal(locations->lists.items[list], ids))
-            return locations->stacks.items[list];
+        if (span_equal(locations->lists.items[list].ids, ids))
+            return locations->lists.items[list].stack;
     stack_id stack = add_stack(locations, ids);
     id_table_add(&locations->list_index, hash, (uint32_t)locations->lists.count);
-    ARRAY_PUSH(locations->lists, ids);
-    ARRAY_PUSH(locations->stacks, stack);
+    ARRAY_PUSH(locations->lists, (struct known_list){ ids, stack });
     return stack;
 }

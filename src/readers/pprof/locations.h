@@ -5,6 +5,11 @@
 #include "model/builder.h"
 #include "readers/pprof/document.h"
 
+struct known_list {
+    struct span ids;
+    stack_id stack;
+};
+
 struct pprof_locations {
     struct pprof_document *document;
     struct builder *out;
@@ -13,13 +18,13 @@ struct pprof_locations {
     struct frame_range {
         uint32_t first, count; /* in `frames`, innermost first */
     } * ranges;
-    id_list frames, rows;
+    id_list frames;
+    id_list rows, path; /* the locations and the frames of the sample at hand, leaf first */
     function_id *functions;
 
     /* Labels split one stack into many samples, so lists of locations repeat. */
     struct id_table list_index;
-    span_list lists;
-    id_list stacks;
+    ARRAY(struct known_list) lists;
 };
 
 struct pprof_locations pprof_locations_new(struct pprof_document *document, struct builder *out);
