@@ -42,7 +42,7 @@ _hotline() {
         '') words='--demo --format --collapsed --merge --watch --max-size --metric --sort --filter --thread --mine --json --markdown --csv --top --focus --cpu-threshold --memory-threshold --fail-if-python-cpu-over --fail-if-leak --source-dir --path-map --base-source --base-rev --my-code --rules --theme --ascii --no-mouse --no-config --completions --help --version ' ;;
         'report') words='--demo --format --collapsed --merge --max-size --metric --sort --filter --thread --mine --json --markdown --csv --top --focus --cpu-threshold --memory-threshold --fail-if-python-cpu-over --fail-if-leak --source-dir --path-map --my-code --rules --ascii --no-config --help --version ' ;;
         'diff') words='--demo --vs --format --collapsed --merge --watch --max-size --metric --sort --filter --thread --mine --json --markdown --top --fail-if-slower --fail-if-memory-grows --source-dir --path-map --base-source --base-rev --my-code --rules --theme --ascii --no-mouse --no-config --help --version ' ;;
-        'merge') words='--output --format --collapsed --max-size --metric --no-config --help --version ' ;;
+        'merge') words='--output --format --collapsed --max-size --no-config --help --version ' ;;
         'record') words='--output --with --memory --repeat --max-size --metric --sort --filter --thread --mine --json --markdown --csv --top --focus --cpu-threshold --memory-threshold --fail-if-python-cpu-over --fail-if-leak --source-dir --path-map --my-code --rules --theme --ascii --no-mouse --no-config --help --version ' ;;
         esac
         ((COMP_CWORD == 1)) && words+='report diff merge record' ;;

@@ -14,7 +14,7 @@ complete -c hotline -l collapsed -n 'not __fish_seen_subcommand_from record' -r 
 complete -c hotline -l merge -n 'not __fish_seen_subcommand_from merge record' -d 'Add the inputs into one profile'
 complete -c hotline -l watch -n 'not __fish_seen_subcommand_from report merge record' -d 'Reload when an input changes'
 complete -c hotline -l max-size -x -d 'The most to read from one input (default 4G)'
-complete -c hotline -l metric -x -a 'time hits peak-memory allocated allocations in-use copied gpu gpu-memory' -d 'What to measure by, if the profile has it'
+complete -c hotline -l metric -n 'not __fish_seen_subcommand_from merge' -x -a 'time hits peak-memory allocated allocations in-use copied gpu gpu-memory' -d 'What to measure by, if the profile has it'
 complete -c hotline -l sort -n 'not __fish_seen_subcommand_from merge' -x -d 'Sort each table that has this column'
 complete -c hotline -l filter -n 'not __fish_seen_subcommand_from merge' -x -d 'Only rows that match'
 complete -c hotline -l thread -n 'not __fish_seen_subcommand_from merge' -x -d 'Only threads whose name matches'

@@ -54,26 +54,30 @@ static enum status run_command(const struct options *options, struct error *err)
     return STATUS_DONE;
 }
 
-static void do_nothing(int signal)
+static volatile sig_atomic_t pipe_was_closed;
+
+static void note_failed_write(int signal)
 {
-    (void)signal;
+    if (signal == SIGPIPE)
+        pipe_was_closed = 1;
 }
 
 /* A write then fails instead of killing us. Unlike SIG_IGN, a handler is not passed on to the
  * programs that we run. */
 static void survive_failed_writes(void)
 {
-    struct sigaction action = { .sa_handler = do_nothing };
+    struct sigaction action = { .sa_handler = note_failed_write };
     sigaction(SIGPIPE, &action, NULL);
     sigaction(SIGXFSZ, &action, NULL);
 }
 
-static bool finish_output(struct error *err)
+/* A reader that has seen enough, as `head` does, needs no message. */
+static bool finish_output(void)
 {
-    if (fflush(stdout) != 0)
-        return fail(err, 0, "cannot write to standard output: %s", strerror(errno));
-    return !ferror(stdout) ||
-           fail(err, 0, "cannot write to standard output: it is full, or was closed");
+    const char *cause = fflush(stdout) != 0 ? strerror(errno) : "it is full, or was closed";
+    if (ferror(stdout) && !pipe_was_closed)
+        tell_user("cannot write to standard output: %s", cause);
+    return !ferror(stdout);
 }
 
 int main(int argc, char **argv)
@@ -86,10 +90,10 @@ int main(int argc, char **argv)
     enum status status = STATUS_BAD_INPUT;
     if (options_parse(&options, argc, argv, &err))
         status = run_command(&options, &err);
-    if (status != STATUS_BAD_INPUT && !finish_output(&err))
-        status = STATUS_BAD_INPUT;
     if (status == STATUS_BAD_INPUT)
         tell_user("%s", err.message);
+    else if (!finish_output())
+        status = STATUS_BAD_INPUT;
     options_free(&options);
     return (int)status;
 }

@@ -114,7 +114,7 @@ const struct option_spec option_specs[] = {
       GROUP_INPUT, ANY, IN_CONFIG, SETS(set_size, max_size) },
 
     { "metric", "NAME", "What to measure by, if the profile has it",
-      GROUP_VIEW, ANY, 0, SETS(set_text, metric), .list_values = list_common_metrics },
+      GROUP_VIEW, SHOWING, 0, SETS(set_text, metric), .list_values = list_common_metrics },
     { "sort", "COLUMN", "Sort each table that has this column",
       GROUP_VIEW, SHOWING, 0, SETS(set_text, sort) },
     { "filter", "REGEX", "Only rows that match",

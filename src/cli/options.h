@@ -33,7 +33,7 @@ struct key_setting {
 typedef ARRAY(const char *) word_list;
 
 /* Text that was not given is NULL, and a gate that was not set is NAN. */
-struct options {
+struct options { /* NOLINT(clang-analyzer-optin.performance.Padding): there is only one */
     enum command command;
     bool wants_help, wants_version, no_config;
     const char *completions; /* the shell to print them for */

@@ -57,7 +57,7 @@ static const struct table *find_csv_table(const struct report *report, const cha
     }
     if (!table) {
         char *list = list_choices(&names);
-        error_set(err, 0, "%s: it has no table of %s%s%s", report->analyses[0]->run->name, name,
+        error_set(err, 0, "--csv: the input has no table of %s%s%s", name,
                   names.count ? "; choose " : "", list);
         free(list);
     }

@@ -110,12 +110,12 @@ static void put_source(struct json_writer *json, const struct report *report,
 {
     static const struct table *const tables[] = {
         &families_table, &hotspots_table, &functions_table,  &lines_table,
-        &files_table,    &leaks_table,    &operations_table,
+        &files_table,    &leaks_table,    &operations_table, NULL,
     };
     json_begin_object(json, NULL);
     put_overview(json, analysis);
     put_threads(json, report, analysis);
-    for (size_t i = 0; i < COUNT(tables); i++)
+    for (size_t i = 0; tables[i]; i++)
         put_table(json, report, tables[i], analysis);
     put_bottlenecks(json, report, analysis);
     json_begin_object(json, "counters");

@@ -7,11 +7,11 @@ const struct table *report_table(size_t index)
 {
     static const struct table *const tables[] = {
         &shares_table, &families_table, &hotspots_table, &functions_table,  &lines_table,
-        &files_table,  &threads_table,  &leaks_table,    &operations_table,
+        &files_table,  &threads_table,  &leaks_table,    &operations_table, NULL,
     };
-    if (index < COUNT(tables))
-        return tables[index];
-    index -= COUNT(tables);
+    for (const struct table *const *table = tables; *table; table++)
+        if (index-- == 0)
+            return *table;
     return index < COUNTER_GROUP_COUNT ? &counter_tables[index] : NULL;
 }
 

@@ -130,18 +130,19 @@ class UsageTest(HotlineTest):
             check=False,
         )
 
-    def test_a_closed_pipe_is_an_error(self):
+    def test_a_closed_pipe_is_a_quiet_error(self):
         reader, writer = os.pipe()
         os.close(reader)
         with open(writer, "wb") as pipe:
             done = self.report_into(pipe)
-        self.assertEqual(done.returncode, 2)
-        self.assertIn(b"cannot write", done.stderr)
+        self.assertEqual((done.returncode, done.stderr), (2, b""))
 
     @unittest.skipUnless(os.path.exists("/dev/full"), "needs /dev/full")
     def test_a_full_disk_is_an_error(self):
         with open("/dev/full", "wb") as full:
-            self.assertEqual(self.report_into(full).returncode, 2)
+            done = self.report_into(full)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn(b"cannot write", done.stderr)
 
 
 class HelpTest(HotlineTest):

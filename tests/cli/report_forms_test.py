@@ -42,6 +42,12 @@ class TextTest(FormTest):
         text = self.hotline(SHOP / "cprofile.prof").stdout
         self.assertRegex(text, r"Hotspots .*\n.* Calls .*\n.* 1 .* drop_duplicates")
 
+    def test_each_thread_has_its_own_shares(self):
+        self.write("two.txt", "thread (1): Busy;work (app.py:5) 30\n"
+                              "thread (2): Idle;select (selectors.py:468) 10\n")
+        text = self.hotline("two.txt").stdout
+        self.assertRegex(text, r"30 +75\.0% +100% +0\.0% .*Busy\n +10 +25\.0% +0\.0% +100% .*Idle")
+
     def test_a_command_in_the_advice_can_be_pasted(self):
         advice = self.json(SHOP / "cprofile.prof")["combined"]["recommendations"]
         command = re.search(r": (py-spy .*)", "\n".join(item["why"] for item in advice))[1]
