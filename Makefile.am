@@ -73,6 +73,7 @@ libcore_a_SOURCES = \
 	src/cli/commands.c src/cli/commands.h \
 	src/cli/completion.c src/cli/completion.h \
 	src/cli/config.c src/cli/config.h \
+	src/cli/diff_command.c \
 	src/cli/help.c src/cli/help.h \
 	src/cli/merge_command.c \
 	src/cli/option_table.c src/cli/option_table.h \
@@ -81,7 +82,26 @@ libcore_a_SOURCES = \
 	src/cli/record_command.c src/cli/record_command.h \
 	src/cli/report_command.c \
 	src/cli/scope.c \
+	src/cli/sides.c src/cli/sides.h \
 	src/cli/workspace.c src/cli/workspace.h \
+	src/compare/caveats.c \
+	src/compare/clues.c src/compare/clues.h \
+	src/compare/comparison.c src/compare/comparison.h \
+	src/compare/gates.c src/compare/gates.h \
+	src/compare/highlights.c src/compare/highlights.h \
+	src/compare/match.h \
+	src/compare/match_files.c \
+	src/compare/match_functions.c \
+	src/compare/match_lines.c \
+	src/compare/match_shifts.c \
+	src/compare/matching.c src/compare/matching.h \
+	src/compare/measure.c src/compare/measure.h \
+	src/compare/neighbours.c src/compare/neighbours.h \
+	src/compare/noise.c src/compare/noise.h \
+	src/compare/pairing.c src/compare/pairing.h \
+	src/compare/side.c src/compare/side.h \
+	src/compare/story.c src/compare/story.h \
+	src/compare/texts.c src/compare/texts.h \
 	src/input/decoder.c src/input/decoder.h \
 	src/input/input.c src/input/input.h \
 	src/input/json.c src/input/json.h \
@@ -92,6 +112,7 @@ libcore_a_SOURCES = \
 	src/model/builder.c src/model/builder.h \
 	src/model/copy.c src/model/copy.h \
 	src/model/freeze.c src/model/freeze.h \
+	src/model/mean.c src/model/mean.h \
 	src/model/merge.c src/model/merge.h \
 	src/model/metric.c src/model/metric.h \
 	src/model/profile.c src/model/profile.h \
@@ -167,6 +188,10 @@ libcore_a_SOURCES = \
 	src/record/workspace.c src/record/workspace.h \
 	src/report/csv.c src/report/csv.h \
 	src/report/datum.c src/report/datum.h \
+	src/report/diff_json.c \
+	src/report/diff_markdown.c \
+	src/report/diff_report.c src/report/diff_report.h \
+	src/report/diff_text.c \
 	src/report/gate.c src/report/gate.h \
 	src/report/grid.c src/report/grid.h \
 	src/report/json_report.c \
@@ -194,6 +219,11 @@ libcore_a_SOURCES = \
 	src/source/tails.c src/source/tails.h \
 	src/tables/cost_columns.c src/tables/cost_columns.h \
 	src/tables/counter_tables.c \
+	src/tables/diff_bucket_table.c \
+	src/tables/diff_code_tables.c \
+	src/tables/diff_columns.c src/tables/diff_columns.h \
+	src/tables/diff_named_tables.c \
+	src/tables/diff_tables.h \
 	src/tables/family_table.c \
 	src/tables/file_table.c \
 	src/tables/function_table.c \

@@ -3,11 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static uint32_t translated(const uint32_t *ids, uint32_t id)
-{
-    return id == NO_ID ? NO_ID : ids[id];
-}
-
 static void translate_code(struct translation *ids)
 {
     const struct profile *from = ids->from;
@@ -29,6 +24,24 @@ static void translate_code(struct translation *ids)
         struct place place = place_of_line(from, frame.line);
         ids->frames[i] = builder_frame_in(ids->to, translated(ids->functions, frame.function),
                                           translated(ids->files, place.file), place.line);
+        if (frame.line != NO_ID)
+            ids->lines[frame.line] = builder_profile(ids->to)->frames.items[ids->frames[i]].line;
+    }
+}
+
+static void translate_names(struct translation *ids)
+{
+    const struct profile *from = ids->from, *to = builder_profile(ids->to);
+    for (size_t i = 0; i < from->operations.count; i++) {
+        const struct operation *twin =
+            builder_operation(ids->to, span_of(from->operations.items[i].name));
+        ids->operations[i] = (uint32_t)(twin - to->operations.items);
+    }
+    for (size_t i = 0; i < from->counters.count; i++) {
+        const struct counter *counter = &from->counters.items[i];
+        const struct counter *twin =
+            builder_counter(ids->to, counter->group, span_of(counter->name));
+        ids->counters[i] = (uint32_t)(twin - to->counters.items);
     }
 }
 
@@ -42,6 +55,9 @@ struct translation translate_profile(const struct profile *from, struct builder 
         .frames = ids_new(from->frames.count),
         .stacks = ids_new(from->stacks.count),
         .threads = ids_new(from->threads.count),
+        .lines = ids_new(from->lines.count),
+        .operations = ids_new(from->operations.count),
+        .counters = ids_new(from->counters.count),
     };
     for (size_t i = 0; i < from->metrics.count; i++) {
         const struct metric *metric = &from->metrics.items[i];
@@ -49,6 +65,7 @@ struct translation translate_profile(const struct profile *from, struct builder 
             builder_named_metric(to, span_of(metric->name), metric->unit, metric->role);
     }
     translate_code(&ids);
+    translate_names(&ids);
     for (size_t i = 0; i < from->stacks.count; i++) {
         struct stack stack = from->stacks.items[i];
         ids.stacks[i] =
@@ -70,14 +87,9 @@ void translation_free(struct translation *translation)
     free(translation->frames);
     free(translation->stacks);
     free(translation->threads);
-}
-
-line_id translated_line(const struct translation *translation, line_id line)
-{
-    if (line == NO_ID)
-        return NO_ID;
-    frame_id frame = translation->frames[translation->from->lines.items[line].frame];
-    return builder_profile(translation->to)->frames.items[frame].line;
+    free(translation->lines);
+    free(translation->operations);
+    free(translation->counters);
 }
 
 static void copy_metric(const struct translation *ids, metric_id id)
@@ -167,7 +179,7 @@ void copy_figures(const struct translation *translation)
         copy_edge(translation, id);
     for (size_t i = 0; i < from->leaks.count; i++) {
         struct leak leak = from->leaks.items[i];
-        leak.line = translated_line(translation, leak.line);
+        leak.line = translated(translation->lines, leak.line);
         builder_add_leak(to, leak);
     }
     for (size_t i = 0; i < from->operations.count; i++)

@@ -10,13 +10,17 @@ struct translation {
     struct builder *to;
     metric_id metrics[METRIC_LIMIT];
     uint32_t *files, *functions, *frames, *stacks, *threads;
+    uint32_t *lines, *operations, *counters;
 };
 
-/* Declares the metrics, code, stacks and threads. Threads go by name, and get no process. */
+/* Declares every row, without figures. Threads go by name, and get no process. */
 struct translation translate_profile(const struct profile *from, struct builder *to);
 void translation_free(struct translation *translation);
 
-line_id translated_line(const struct translation *translation, line_id line);
+static inline uint32_t translated(const uint32_t *ids, uint32_t id)
+{
+    return id == NO_ID ? NO_ID : ids[id];
+}
 
 /* Every row's figures: of samples, frames, functions, edges, leaks, operations and counters. */
 void copy_figures(const struct translation *translation);

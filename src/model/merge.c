@@ -6,7 +6,7 @@
 
 #include "model/copy.h"
 
-enum { MOST_CAVEATS = 10 };
+enum { MOST_CAVEATS = 10, TELLING_START = 20 };
 
 /* How a profile holds its cost. Two shapes would count the same work in different ways. */
 enum shape {
@@ -176,11 +176,11 @@ static void keep_highest_peak(struct merger *merger, const struct translation *i
                : peak != fmax(peak, sum->peak_memory))
         return;
     sum->peak_memory = peak;
-    sum->peak_memory_line = translated_line(ids, from->recording.peak_memory_line);
+    sum->peak_memory_line = translated(ids->lines, from->recording.peak_memory_line);
     merger->timeline.count = 0;
     for (size_t i = 0; i < from->memory_points.count; i++) {
         struct memory_point point = from->memory_points.items[i];
-        point.line = translated_line(ids, point.line);
+        point.line = translated(ids->lines, point.line);
         ARRAY_PUSH(merger->timeline, point);
     }
 }
@@ -207,21 +207,21 @@ static void add_recording(struct merger *merger, const struct translation *ids)
     sum->gpu_window = role_combine(ROLE_GPU_TIME, sum->gpu_window, part->gpu_window);
 }
 
-bool merger_add(struct merger *merger, const struct profile *profile, struct error *err)
+bool merger_add_translated(struct merger *merger, const struct profile *profile,
+                           struct translation *ids, struct error *err)
 {
     if (merger->inputs && !check_addable(merger, profile, err))
         return false;
-    struct translation ids = translate_profile(profile, merger->builder);
-    copy_figures(&ids);
-    add_metrics(merger, &ids);
-    add_processes(merger, &ids);
-    add_recording(merger, &ids);
-    keep_highest_peak(merger, &ids);
+    *ids = translate_profile(profile, merger->builder);
+    copy_figures(ids);
+    add_metrics(merger, ids);
+    add_processes(merger, ids);
+    add_recording(merger, ids);
+    keep_highest_peak(merger, ids);
     for (size_t i = 0; i < profile->files.count; i++)
-        add_source(merger, ids.files[i], &profile->files.items[i]);
+        add_source(merger, ids->files[i], &profile->files.items[i]);
     for (size_t i = 0; i < profile->caveats.count; i++)
         string_pool_intern(&merger->caveats, span_of(profile->caveats.items[i]));
-    translation_free(&ids);
 
     if (merger->shape == SHAPE_EMPTY)
         merger->shape = shape_of(profile);
@@ -230,21 +230,41 @@ bool merger_add(struct merger *merger, const struct profile *profile, struct err
     return true;
 }
 
+bool merger_add(struct merger *merger, const struct profile *profile, struct error *err)
+{
+    struct translation ids = { 0 };
+    bool added = merger_add_translated(merger, profile, &ids, err);
+    translation_free(&ids);
+    return added;
+}
+
 static int by_text(const void *a, const void *b)
 {
     return strcmp(((const struct span *)a)->start, ((const struct span *)b)->start);
 }
 
+/* A thousand inputs can make one remark with a thousand figures. */
+static bool differ_only_in_figures(const char *a, const char *b)
+{
+    size_t words = strcspn(a, "0123456789");
+    return words >= TELLING_START && strncmp(a, b, words) == 0;
+}
+
 static void pass_on_caveats(struct merger *merger)
 {
     ARRAY_SORT(merger->caveats.strings, by_text);
-    size_t count = merger->caveats.strings.count;
-    for (size_t i = 0; i < count && i < MOST_CAVEATS; i++)
-        builder_add_caveat(merger->builder, "%s%s", merger->inputs > 1 ? "In an input: " : "",
-                           merger->caveats.strings.items[i].start);
-    if (count > MOST_CAVEATS)
+    const struct span *texts = merger->caveats.strings.items;
+    size_t kinds = 0;
+    for (size_t i = 0; i < merger->caveats.strings.count; i++) {
+        if (i > 0 && differ_only_in_figures(texts[i - 1].start, texts[i].start))
+            continue;
+        if (++kinds <= MOST_CAVEATS)
+            builder_add_caveat(merger->builder, "%s%s", merger->inputs > 1 ? "In an input: " : "",
+                               texts[i].start);
+    }
+    if (kinds > MOST_CAVEATS)
         builder_add_caveat(merger->builder, "The inputs have %zu more caveats.",
-                           count - MOST_CAVEATS);
+                           kinds - MOST_CAVEATS);
 }
 
 static bool some_counters_are_unlisted(const struct profile *profile)

@@ -4,7 +4,7 @@
 #define HOTLINE_MODEL_MERGE_H
 
 #include "base/error.h"
-#include "model/profile.h"
+#include "model/copy.h"
 
 struct merger;
 
@@ -14,6 +14,10 @@ void merger_discard(struct merger *merger);
 /* The caller may free the profile straight afterwards. One that cannot be added changes nothing,
  * and the error says why; the caller adds its name. */
 bool merger_add(struct merger *merger, const struct profile *profile, struct error *err);
+
+/* The same, and says which rows of the result the profile's became. Free the translation. */
+bool merger_add_translated(struct merger *merger, const struct profile *profile,
+                           struct translation *ids, struct error *err);
 
 /* Frees the merger. NULL on failure. */
 struct profile *merger_finish(struct merger *merger, struct error *err);

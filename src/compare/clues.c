@@ -1,0 +1,221 @@
+#include "compare/clues.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "compare/texts.h"
+#include "source/libraries.h"
+
+#define WIDEST_AGREEING_FACTOR 2.0
+
+struct clues clues_new(struct pairing *pairing)
+{
+    struct clues clues = { .pairing = pairing };
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const struct run *run = pairing->sides[side].run;
+        clues.sides[side] = (struct side_clues){
+            .run = run,
+            .profile = run->profile,
+            .texts = xcalloc(run->profile->files.count, sizeof(struct outlined_text)),
+        };
+    }
+    return clues;
+}
+
+void clues_free(struct clues *clues)
+{
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        struct side_clues *own = &clues->sides[side];
+        for (size_t i = 0; i < own->profile->files.count; i++) {
+            outline_free(&own->texts[i].outline);
+            id_map_free(&own->texts[i].by_name);
+            free(own->texts[i].last_lines);
+        }
+        free(own->texts);
+        free(own->positions);
+        free(own->weights.stacks);
+        free(own->weights.functions);
+        free(own->weights.lines);
+    }
+}
+
+const struct source *clue_text(struct clues *clues, enum side side, file_id file)
+{
+    if (file == NO_ID)
+        return NULL;
+    struct outlined_text *text = &clues->sides[side].texts[file];
+    if (!text->is_sought)
+        text->source = trusted_text(clues->pairing, side, file);
+    text->is_sought = true;
+    return text->source;
+}
+
+static struct span outer_name(const struct outline *outline, const struct definition *definition)
+{
+    return definition->parent == NO_ID ? SPAN("")
+                                       : outline->definitions.items[definition->parent].name;
+}
+
+static uint64_t qualified_key(struct span outer, struct span name)
+{
+    return key_with(key_of_text(outer), key_of_text(name));
+}
+
+static void index_definitions(struct outlined_text *text)
+{
+    const struct outline *outline = &text->outline;
+    uint32_t *last = text->last_lines = xcalloc(outline->definitions.count, sizeof *last);
+    for (uint32_t i = 0; i < outline->owners.count; i++)
+        if (outline->owners.items[i] != NO_ID)
+            last[outline->owners.items[i]] = i + 1;
+    for (uint32_t id = (uint32_t)outline->definitions.count; id-- > 0;) {
+        const struct definition *definition = &outline->definitions.items[id];
+        if (definition->parent != NO_ID && last[id] > last[definition->parent])
+            last[definition->parent] = last[id];
+        *id_map_at(&text->by_name,
+                   qualified_key(outer_name(outline, definition), definition->name)) = id;
+    }
+}
+
+/* NULL unless it is Python that can be trusted. */
+static const struct outlined_text *outlined(struct clues *clues, enum side side, file_id file)
+{
+    const struct source *source = clue_text(clues, side, file);
+    if (!source || !is_python_path(profile_path(clues->sides[side].profile, file)))
+        return NULL;
+    struct outlined_text *text = &clues->sides[side].texts[file];
+    if (!text->last_lines) {
+        struct file_text lines = { .lines = { source->lines.items, source->lines.count } };
+        text->outline = outline_python(&lines);
+        index_definitions(text);
+    }
+    return text;
+}
+
+static uint32_t *find_positions(const struct profile *profile)
+{
+    uint32_t *positions = xcalloc(profile->functions.count, sizeof *positions);
+    for (frame_id id = 0; id < profile->frames.count; id++) {
+        struct place place = place_of_frame(profile, id);
+        if (place.function == NO_ID || !place.line ||
+            place.file != profile->functions.items[place.function].file)
+            continue;
+        if (!positions[place.function] || place.line < positions[place.function])
+            positions[place.function] = place.line;
+    }
+    return positions;
+}
+
+uint32_t clue_position(struct clues *clues, enum side side, function_id function)
+{
+    struct side_clues *own = &clues->sides[side];
+    if (own->profile->functions.items[function].first_line)
+        return own->profile->functions.items[function].first_line;
+    if (!own->positions)
+        own->positions = find_positions(own->profile);
+    return own->positions[function];
+}
+
+struct body clue_body(struct clues *clues, enum side side, function_id id)
+{
+    const struct function *function = &clues->sides[side].profile->functions.items[id];
+    struct span name = defined_name(function->name);
+    const struct outlined_text *text = name.length ? outlined(clues, side, function->file) : NULL;
+    const struct definition *found =
+        text ? outline_around(&text->outline, clue_position(clues, side, id), name) : NULL;
+    if (!found)
+        return (struct body){ 0 };
+    return (struct body){
+        .source = text->source,
+        .name = name,
+        .outer_name = outer_name(&text->outline, found),
+        .first_line = found->first_line,
+        .keyword_line = found->keyword_line,
+        .last_line = text->last_lines[found - text->outline.definitions.items],
+    };
+}
+
+struct twin clue_namesake(struct clues *clues, enum side side, function_id function)
+{
+    file_id file = matching_partner(&clues->pairing->of[ROW_FILE], side,
+                                    clues->sides[side].profile->functions.items[function].file);
+    const struct outlined_text *text = outlined(clues, other_side(side), file);
+    struct body body = text ? clue_body(clues, side, function) : (struct body){ 0 };
+    uint32_t id =
+        body.source ? id_map_get(&text->by_name, qualified_key(body.outer_name, body.name)) : NO_ID;
+    return id == NO_ID ? (struct twin){ 0 }
+                       : (struct twin){ file, text->outline.definitions.items[id].first_line };
+}
+
+static const struct metric *weighed_metric(const struct profile *profile)
+{
+    return &profile->metrics.items[profile->recording.default_metric];
+}
+
+/* The amount that makes a weight of 1. */
+static double weight_unit(const struct metric *metric)
+{
+    const figures *selves = metric->frames.count ? &metric->frames : &metric->samples;
+    double whole = 0;
+    for (size_t i = 0; i < selves->count; i++)
+        whole += fabs(selves->items[i]);
+    return metric->sample_weight > 0 ? metric->sample_weight : whole > 0 ? whole / 1000 : 1;
+}
+
+static void weigh_frame(struct weights *weights, struct frame frame, double weight)
+{
+    if (frame.function != NO_ID)
+        weights->functions[frame.function] += weight;
+    if (frame.line != NO_ID)
+        weights->lines[frame.line] += weight;
+}
+
+static struct weights weigh(const struct profile *profile, double unit)
+{
+    const struct metric *metric = weighed_metric(profile);
+    struct weights weights = {
+        .stacks = xcalloc(profile->stacks.count, sizeof(double)),
+        .functions = xcalloc(profile->functions.count, sizeof(double)),
+        .lines = xcalloc(profile->lines.count, sizeof(double)),
+        .unit = unit,
+    };
+    for (size_t i = 0; i < metric->samples.count; i++)
+        if (profile->samples.items[i].stack != NO_ID)
+            weights.stacks[profile->samples.items[i].stack] +=
+                fabs(metric->samples.items[i]) / unit;
+    for (size_t id = profile->stacks.count; id-- > 0;) {
+        struct stack stack = profile->stacks.items[id];
+        if (stack.parent != NO_ID)
+            weights.stacks[stack.parent] += weights.stacks[id];
+        if (metric->frames.count == 0)
+            weigh_frame(&weights, profile->frames.items[stack.frame], weights.stacks[id]);
+    }
+    for (size_t id = 0; id < metric->frames.count; id++)
+        weigh_frame(&weights, profile->frames.items[id], fabs(metric->frames.items[id]) / unit);
+    return weights;
+}
+
+const struct weights *clue_weights(struct clues *clues, enum side side)
+{
+    struct side_clues *own = &clues->sides[side];
+    if (own->weights.functions)
+        return &own->weights;
+    const struct metric *metric = weighed_metric(own->profile);
+    const struct metric *other = weighed_metric(clues->sides[other_side(side)].profile);
+    double unit = weight_unit(metric);
+    if (other->unit == metric->unit)
+        unit = fmax(unit, weight_unit(other));
+    own->weights = weigh(own->profile, unit);
+    return &own->weights;
+}
+
+bool weights_agree(double a, double b)
+{
+    return fmin(a, b) >= TELLING_WEIGHT && fmax(a, b) <= fmin(a, b) * WIDEST_AGREEING_FACTOR;
+}
+
+struct span lasting_name(const char *name)
+{
+    const char *address = name[0] == '<' ? strstr(name, " at 0x") : NULL;
+    return address ? (struct span){ name, (size_t)(address - name) } : span_of(name);
+}

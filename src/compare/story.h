@@ -1,0 +1,50 @@
+/* A comparison in words, which the reports and the explorer share. The caller frees each text. */
+#ifndef HOTLINE_COMPARE_STORY_H
+#define HOTLINE_COMPARE_STORY_H
+
+#include "compare/comparison.h"
+
+/* One figure of the headline: "Time", "4.73 s", "2.45 s", "-48%", better. */
+struct headline {
+    const char *title;
+    struct short_text amounts[SIDE_COUNT], change;
+    enum outcome outcome;
+};
+
+enum { MOST_HEADLINES = 2 };
+
+#define NOTHING_STANDS_OUT "No single change stands out from noise."
+
+/* The total, and the peak memory if either side measured it. Gives their count. */
+size_t list_headlines(const struct comparison *comparison,
+                      struct headline headlines[MOST_HEADLINES]);
+
+/* "-48%" or "11x"; empty when there is nothing to divide. */
+struct short_text format_growth(struct change change);
+
+/* "GIL-BOUND → MIXED" or "GIL-BOUND, as before"; NULL when a side has no verdict. */
+char *describe_verdicts(const struct comparison *comparison);
+
+/* "Got worse"; for shares, which say nothing of speed, "Larger share". */
+const char *title_of_outcome(const struct comparison *comparison, enum outcome outcome);
+
+char *name_row(const struct comparison *comparison, struct row_ref ref); /* "store" */
+char *describe_change(const struct comparison *comparison,
+                      struct row_ref ref); /* "1 s → 2 s (+100%)" */
+
+/* "archive.py:25" or "orders.py:12 of the base run"; NULL for a row with no place. */
+char *locate_row(const struct comparison *comparison, struct row_ref ref);
+
+/* "store at archive.py:25". */
+char *name_and_locate_row(const struct comparison *comparison, struct row_ref ref);
+
+/* The side on which a change is best seen: the one where the cost is. */
+enum side costlier_side(const struct comparison *comparison, struct row_ref ref);
+
+/* "new", "fixed" or "kept". */
+const char *leak_status(const struct comparison *comparison, uint32_t row);
+
+/* What to keep in mind when reading the comparison, most important first. */
+string_list list_comparison_caveats(const struct comparison *comparison);
+
+#endif
