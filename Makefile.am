@@ -13,6 +13,7 @@ libcore_a_SOURCES = \
 	src/analysis/analysis.c src/analysis/analysis.h \
 	src/analysis/breakdown.c src/analysis/breakdown.h \
 	src/analysis/bucket.c src/analysis/bucket.h \
+	src/analysis/caller_shares.c src/analysis/caller_shares.h \
 	src/analysis/charges.c src/analysis/charges.h \
 	src/analysis/classify.c src/analysis/classify.h \
 	src/analysis/classify/classification.h \

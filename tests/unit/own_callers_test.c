@@ -92,14 +92,20 @@ TEST(edges_without_times_count_alike)
 
 TEST(a_very_long_chain_reaches_its_start)
 {
-    enum { LENGTH = 100000 };
-    struct call *calls = xcalloc(LENGTH, sizeof *calls);
-    for (function_id id = 1; id < LENGTH; id++)
-        calls[id] = (struct call){ id == LENGTH - 1 ? 0 : id + 1, id, 1, 1 };
-    double *costs = move_costs(LENGTH, 1, calls, LENGTH);
-    assert_near(costs[0], LENGTH);
-    free(costs);
-    free(calls);
+    for (uint32_t length = 30000; length <= 90000; length += 60000) {
+        struct call *calls = xcalloc(length, sizeof *calls);
+        for (function_id id = 1; id < length; id++)
+            calls[id] = (struct call){ id == length - 1 ? 0 : id + 1, id, 1, 1 };
+        double *costs = move_costs(length, 1, calls, length);
+        assert_near(costs[0], length);
+        free(costs);
+
+        calls[length - 1].caller = 1; /* now a ring that the user never calls */
+        costs = move_costs(length, 1, calls, length);
+        assert_near(costs[0], 1);
+        free(costs);
+        free(calls);
+    }
 }
 
 TEST(random_graphs_keep_the_sum)

@@ -61,6 +61,7 @@ struct digest digest_of_metric(const struct analysis *analysis, size_t input, me
         .metric = &analysis->profile->metrics.items[metric],
         .scheme = classification_scheme(analysis->run->classification),
         .charges = collect_charges(analysis->run, metric, true),
+        .sought = xcalloc(1, sizeof *digest.sought),
     };
     bool *is_left_out = find_left_out_threads(&digest);
     struct id_table index = { 0 };
@@ -97,6 +98,8 @@ void digest_free(struct digest *digest)
 {
     free(digest->charges.items);
     free(digest->groups.items);
+    free(digest->sought->items);
+    free(digest->sought);
 }
 
 double digest_share(const struct digest *digest, struct part part)
@@ -139,50 +142,62 @@ static double share_of_run(const struct digest *digest, double amount)
     return percent_of(amount, digest->whole - (digest->listed - digest->working));
 }
 
-static void narrow_to_line(const struct digest *digest, struct part part, struct culprit *culprit)
+static struct culprit culprit_in(const struct digest *digest, struct part part,
+                                 function_id function)
 {
     const struct profile *profile = digest->profile;
+    struct culprit culprit = { place_of_function(profile, function),
+                               .placement = { NO_BUCKET, NO_ID, "" } };
     double *sums = xcalloc(profile->lines.count, sizeof *sums), largest = 0;
     for (size_t i = 0; i < digest->charges.count; i++) {
         const struct charge *charge = &digest->charges.items[i];
-        if (charge->function != culprit->place.function || !part_has(part, &charge->placement))
+        if (charge->function != function || !part_has(part, &charge->placement))
             continue;
+        culprit.amount += charge->amount;
         if (charge->line != NO_ID)
             sums[charge->line] += charge->amount;
         if (charge->amount > largest) {
             largest = charge->amount;
-            culprit->placement = charge->placement;
+            culprit.placement = charge->placement;
         }
     }
-    line_id line = take_largest(sums, profile->lines.count, &culprit->amount_on_line);
+    line_id line = take_largest(sums, profile->lines.count, &culprit.amount_on_line);
     if (line != NO_ID) {
-        culprit->place.file = profile->lines.items[line].file;
-        culprit->place.line = profile->lines.items[line].number;
+        culprit.place.file = profile->lines.items[line].file;
+        culprit.place.line = profile->lines.items[line].number;
     }
+    if (function == NO_ID)
+        culprit.amount = culprit.amount_on_line;
+    culprit.share = share_of_run(digest, culprit.amount);
+    return culprit;
 }
 
 /* A line outside any function, as Scalene gives a script's top level, can be the culprit too. */
-struct culprit find_culprit(const struct digest *digest, struct part part)
+static struct culprit seek_culprit(const struct digest *digest, struct part part)
 {
-    const struct profile *profile = digest->profile;
-    double *sums = xcalloc(profile->functions.count, sizeof *sums);
+    size_t count = digest->profile->functions.count;
+    double *sums = xcalloc(count, sizeof *sums), outside = 0, most;
     for (size_t i = 0; i < digest->charges.count; i++) {
         const struct charge *charge = &digest->charges.items[i];
-        if (charge->function != NO_ID && part_has(part, &charge->placement))
-            sums[charge->function] += charge->amount;
+        if (part_has(part, &charge->placement))
+            *(charge->function == NO_ID ? &outside : &sums[charge->function]) += charge->amount;
     }
-    struct culprit best = { .placement = { NO_BUCKET, NO_ID, "" } }, loose = best;
-    best.place =
-        place_of_function(profile, take_largest(sums, profile->functions.count, &best.amount));
-    if (best.place.function != NO_ID)
-        narrow_to_line(digest, part, &best);
-    loose.place = NO_PLACE;
-    narrow_to_line(digest, part, &loose);
-    loose.amount = loose.amount_on_line;
-    if (loose.amount > best.amount)
-        best = loose;
-    best.share = share_of_run(digest, best.amount);
-    return best;
+    struct culprit best = culprit_in(digest, part, take_largest(sums, count, &most));
+    if (outside <= most)
+        return best;
+    struct culprit loose = culprit_in(digest, part, NO_ID);
+    return loose.amount > best.amount ? loose : best;
+}
+
+struct culprit find_culprit(const struct digest *digest, struct part part)
+{
+    for (size_t i = 0; i < digest->sought->count; i++) {
+        struct part known = digest->sought->items[i].part;
+        if (known.buckets == part.buckets && known.family == part.family && known.rule == part.rule)
+            return digest->sought->items[i].culprit;
+    }
+    ARRAY_PUSH(*digest->sought, (struct sought_culprit){ part, seek_culprit(digest, part) });
+    return ARRAY_LAST(*digest->sought).culprit;
 }
 
 struct culprit find_hottest_line(const struct digest *digest)

@@ -22,6 +22,19 @@ struct group {
     double amount;
 };
 
+/* The user's function that a part is most down to. */
+struct culprit {
+    struct place place; /* its hottest line in that part; NO_PLACE when there is no such cost */
+    double amount, share;
+    double amount_on_line;
+    struct placement placement; /* of its largest charge */
+};
+
+struct sought_culprit {
+    struct part part;
+    struct culprit culprit;
+};
+
 struct digest {
     const struct analysis *analysis;
     const struct profile *profile;
@@ -38,14 +51,7 @@ struct digest {
     double working;
     charge_list charges; /* on the user's own functions and lines */
     ARRAY(struct group) groups;
-};
-
-/* The user's function that a part is most down to. */
-struct culprit {
-    struct place place; /* its hottest line in that part; NO_PLACE when there is no such cost */
-    double amount, share;
-    double amount_on_line;
-    struct placement placement; /* of its largest charge */
+    ARRAY(struct sought_culprit) *sought; /* a cache, for several items ask about one part */
 };
 
 /* Of time, or of the default metric in a profile without it. */
