@@ -53,6 +53,7 @@ libcore_a_SOURCES = \
 	src/analysis/run.c src/analysis/run.h \
 	src/analysis/severity.c src/analysis/severity.h \
 	src/analysis/tally.c src/analysis/tally.h \
+	src/analysis/timeline.c src/analysis/timeline.h \
 	src/base/amount.c src/base/amount.h \
 	src/base/arena.c src/base/arena.h \
 	src/base/array.c src/base/array.h \
@@ -232,6 +233,7 @@ libcore_a_SOURCES = \
 	src/tables/leak_table.c \
 	src/tables/line_table.c \
 	src/tables/listing.c src/tables/listing.h \
+	src/tables/memory_table.c src/tables/memory_table.h \
 	src/tables/operation_table.c \
 	src/tables/run_tables.h \
 	src/tables/table.c src/tables/table.h \
@@ -268,6 +270,7 @@ libui_a_SOURCES = \
 	ui/panes/advice_pane.c \
 	ui/panes/bars_pane.c \
 	ui/panes/help_pane.c \
+	ui/panes/memory_view.c \
 	ui/panes/panes.h \
 	ui/panes/source_pane.c \
 	ui/panes/table_pane.c ui/panes/table_pane.h \
@@ -280,6 +283,8 @@ libui_a_SOURCES = \
 	ui/style.c ui/style.h \
 	ui/terminal.c ui/terminal.h \
 	ui/theme.c ui/theme.h \
+	ui/threads/thread_rows.c ui/threads/thread_rows.h \
+	ui/threads/threads_view.c \
 	ui/view_list.h \
 	ui/watch.c ui/watch.h \
 	ui/widgets/bar.c ui/widgets/bar.h \
@@ -287,6 +292,7 @@ libui_a_SOURCES = \
 	ui/widgets/code.c ui/widgets/code.h \
 	ui/widgets/columns.c ui/widgets/columns.h \
 	ui/widgets/cursor.c ui/widgets/cursor.h \
+	ui/widgets/footprint.c ui/widgets/footprint.h \
 	ui/widgets/gutter.c ui/widgets/gutter.h \
 	ui/widgets/prose.c ui/widgets/prose.h \
 	ui/widgets/syntax.c ui/widgets/syntax.h \

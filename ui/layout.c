@@ -5,6 +5,7 @@ enum {
     NARROWEST_SIDEBAR = 36,
     WIDEST_SIDEBAR = 54,
     FULL_BARS_FROM_HEIGHT = 27,
+    TALL_VIEW_AND_BARS_HEIGHT = 38,
     LEAST_USEFUL_HEIGHT = 3,
 };
 
@@ -71,7 +72,9 @@ static void add_main_column(struct app *app, struct layout *layout, struct rect 
         add_last_box(&column, SLOT_ADVICE);
         return;
     }
-    bool folds_bars = area.height < FULL_BARS_FROM_HEIGHT && app->focus != SLOT_BARS;
+    bool folds_bars =
+        app->focus != SLOT_BARS &&
+        area.height < (app->view->is_tall ? TALL_VIEW_AND_BARS_HEIGHT : FULL_BARS_FROM_HEIGHT);
     int most = larger(area.height - 2 * LEAST_USEFUL_HEIGHT - 2, 1);
     int bars_height =
         folds_bars ? 1 : larger(smaller(wanted_height(app, SLOT_BARS, area.height / 3), most), 1);

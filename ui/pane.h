@@ -55,6 +55,7 @@ struct view {
     const struct pane_type *pane;
     const void *argument; /* for a pane that serves several views */
     bool hides_source;
+    bool is_tall; /* so the bars fold sooner */
 };
 
 /* Ended by NULL. */

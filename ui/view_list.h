@@ -2,5 +2,7 @@
 VIEW(functions)
 VIEW(lines)
 VIEW(files)
+VIEW(memory)
 VIEW(operations)
 VIEW(counters)
+VIEW(threads)

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <wchar.h>
 
@@ -103,6 +104,24 @@ struct span text_fit_end(struct span text, int width)
     return text;
 }
 
+/* The last blank, but not the one inside an amount such as "2.24 s". */
+static size_t last_break(struct span text, size_t length)
+{
+    static const char *const units[] = { "s", "ms", "us", "ns", "KB", "MB", "GB" };
+    size_t at = span_find_last_byte(span_head(text, length), ' ');
+    if (at == NOT_FOUND || at == 0 || !isdigit((unsigned char)text.start[at - 1]))
+        return at;
+    struct span word = span_from(text, at + 1);
+    size_t letters = 0;
+    while (letters < word.length && isalpha((unsigned char)word.start[letters]))
+        letters++;
+    size_t earlier = span_find_last_byte(span_head(text, at), ' ');
+    for (size_t i = 0; i < COUNT(units) && earlier != NOT_FOUND; i++)
+        if (span_is(span_head(word, letters), units[i]))
+            return earlier;
+    return at;
+}
+
 bool text_next_wrapped(struct span *rest, int width, struct span *line)
 {
     if (rest->length == 0)
@@ -110,7 +129,7 @@ bool text_next_wrapped(struct span *rest, int width, struct span *line)
     *line = text_fit_start(*rest, width);
     size_t end = span_find_byte(*line, '\n');
     if (end == NOT_FOUND && line->length < rest->length)
-        end = span_find_last_byte(span_head(*rest, line->length + 1), ' ');
+        end = last_break(*rest, line->length + 1);
     if (end != NOT_FOUND) {
         *line = span_head(*rest, end);
         *rest = span_from(*rest, end + 1);

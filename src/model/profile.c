@@ -71,6 +71,14 @@ line_id profile_find_line(const struct profile *profile, file_id file, uint32_t 
     return NO_ID;
 }
 
+const struct leak *profile_leak_at(const struct profile *profile, line_id line)
+{
+    for (size_t i = 0; i < profile->leaks.count; i++)
+        if (profile->leaks.items[i].line == line)
+            return &profile->leaks.items[i];
+    return NULL;
+}
+
 const char *profile_path(const struct profile *profile, file_id file)
 {
     return file == NO_ID ? NULL : profile->files.items[file].path;

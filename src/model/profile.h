@@ -207,6 +207,8 @@ metric_id profile_metric_named(const struct profile *profile, const char *name);
 file_id profile_find_file(const struct profile *profile, const char *path);
 line_id profile_find_line(const struct profile *profile, file_id file, uint32_t number);
 
+const struct leak *profile_leak_at(const struct profile *profile, line_id line); /* or NULL */
+
 /* These give NULL for NO_ID. */
 const char *profile_path(const struct profile *profile, file_id file);
 const char *profile_function_name(const struct profile *profile, function_id function);

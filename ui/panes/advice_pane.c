@@ -1,4 +1,5 @@
 /* The verdict, the ranked advice and the caveats. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -48,6 +49,17 @@ static void write_advice(struct prose *prose, const struct advice *advice, size_
     prose_say(prose, indent, STYLE_TEXT, advice->why);
 }
 
+/* With room for one item, something that the user can go and change beats a rule of thumb. */
+static const struct advice *surest_advice(const struct findings *findings)
+{
+    const struct advice *surest = findings->advice.items;
+    for (const struct advice *advice = surest;
+         advice < findings->advice.items + findings->advice.count; advice++)
+        if (!isnan(advice->impact) && advice->confidence > surest->confidence)
+            surest = advice;
+    return surest;
+}
+
 static void draw_folded(const struct app *app, struct drawing *drawing)
 {
     const struct findings *findings = app->findings;
@@ -62,9 +74,9 @@ static void draw_folded(const struct app *app, struct drawing *drawing)
         canvas_fit(line, 1, 0, line.width - 2, STYLE_TEXT, verdict->meaning);
         return;
     }
-    int x =
-        canvas_fit(line, 1, 0, line.width - 2, STYLE_STRONG, findings->advice.items[0].action) + 2;
-    canvas_fit(line, x, 0, line.width - x - 1, STYLE_QUIET, findings->advice.items[0].why);
+    const struct advice *advice = surest_advice(findings);
+    int x = canvas_fit(line, 1, 0, line.width - 2, STYLE_STRONG, advice->action) + 2;
+    canvas_fit(line, x, 0, line.width - x - 1, STYLE_QUIET, advice->why);
 }
 
 static void draw(struct app *app, void *state, struct drawing *drawing)

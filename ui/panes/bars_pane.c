@@ -85,6 +85,9 @@ static void list_families(const struct breakdown *breakdown, enum bucket bucket,
         size_t length = out->length;
         if (family->bucket != bucket || percent < VISIBLE_PERCENT)
             continue;
+        if (family->amount >= breakdown->buckets[bucket] * 0.999 &&
+            strcasestr(buckets[bucket].title, family->family))
+            return; /* it would only repeat the label */
         buffer_printf(out, "%s%s %s", length ? " · " : "", family->family,
                       format_in_words(percent, UNIT_PERCENT).text);
         if (width_of(buffer_text(out)) > width) {

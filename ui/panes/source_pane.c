@@ -6,7 +6,7 @@
 #include "ui/widgets/cursor.h"
 #include "ui/widgets/gutter.h"
 
-enum { SCROLL_STEP = 8, FURTHEST_SCROLL = 4096, TEXT_KEPT_WIDTH = 46 };
+enum { SCROLL_STEP = 8, FURTHEST_SCROLL = 4096, TEXT_KEPT_WIDTH = 44 };
 
 #define HOT_PERCENT 1.0
 
@@ -80,7 +80,8 @@ static void draw_lines(struct app *app, struct source_pane *pane, struct canvas 
 {
     const struct code *code = &pane->code;
     struct gutter gutter =
-        plan_gutter(code, larger(canvas.width - TEXT_KEPT_WIDTH, canvas.width / 3));
+        plan_gutter(code, larger(smaller(canvas.width - TEXT_KEPT_WIDTH, canvas.width * 9 / 20),
+                                 canvas.width / 3));
     int y = draw_warning(code, canvas);
     if (code->numbers.count && canvas.height - y > 2)
         draw_gutter_headings(gutter, code, canvas_part(canvas, 1, y++, canvas.width, 1));
@@ -93,8 +94,10 @@ static void draw_lines(struct app *app, struct source_pane *pane, struct canvas 
         draw_gutter(gutter, code, number, canvas_part(canvas, 1, y, gutter.width, 1));
         code_draw_text(code, number, canvas_part(canvas, 1 + gutter.width, y, canvas.width, 1),
                        pane->scroll, app->search.regex);
-        if (i == pane->cursor.at)
-            canvas_mark_cursor(canvas, y, focused);
+        if (i != pane->cursor.at)
+            continue;
+        canvas_mark_cursor(canvas, y, focused);
+        mark_line_number(gutter, canvas_part(canvas, 1, y, gutter.width, 1));
     }
 }
 

@@ -126,12 +126,7 @@ function_id code_function(const struct code *code, uint32_t number)
 
 const struct leak *code_leak(const struct code *code, uint32_t number)
 {
-    const struct profile *profile = code->analysis->profile;
-    line_id line = code_line(code, number);
-    for (size_t i = 0; i < profile->leaks.count; i++)
-        if (profile->leaks.items[i].line == line)
-            return &profile->leaks.items[i];
-    return NULL;
+    return profile_leak_at(code->analysis->profile, code_line(code, number));
 }
 
 static int draw_token(struct canvas line, int column, int scroll, enum style style,

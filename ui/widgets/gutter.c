@@ -64,12 +64,14 @@ static bool has_data(const struct code *code, const struct gutter_column *column
         return true;
     }
     if (column->role == ROLE_GPU_TIME && analysis->by_role[ROLE_GPU_PERCENT])
-        return true;
+        tally = analysis->by_role[ROLE_GPU_PERCENT];
     if (column->kind == TOTAL_SHARE)
         return tally && (tally->from_stacks || (tally->has_totals && !tally->has_lines));
     if (column->kind == CALLS)
         return analysis->profile->function_calls.count && !analysis->tally->has_lines;
-    return tally != NULL;
+    /* Columns that would be blank all down this file make way for its text. */
+    return tally && (column->role == ROLE_TIME || column->role == analysis->metric->role ||
+                     tally->files[code->file].self != 0 || tally->files[code->file].total > 0);
 }
 
 static struct gutter gutter_up_to(const struct code *code, int drop_order)
@@ -216,6 +218,12 @@ void draw_gutter(struct gutter gutter, const struct code *code, uint32_t number,
     x = canvas_printf(line, x, 0, STYLE_QUIET, "%*u", gutter.number_width, number);
     if (code_leak(code, number))
         canvas_text(line, x, 0, STYLE_HIGH, "!");
+}
+
+void mark_line_number(struct gutter gutter, struct canvas line)
+{
+    canvas_overlay(line, gutter.width - MARK_WIDTH - gutter.number_width, 0,
+                   gutter.number_width + 1, STYLE_SELECTED);
 }
 
 void describe_line(const struct code *code, uint32_t number, struct buffer *out)

@@ -17,6 +17,9 @@ void draw_gutter_headings(struct gutter gutter, const struct code *code, struct 
 void draw_gutter(struct gutter gutter, const struct code *code, uint32_t number,
                  struct canvas line);
 
+/* Shows where the cursor is, in a pane without the focus. */
+void mark_line_number(struct gutter gutter, struct canvas line);
+
 /* What the gutter may have no room to say about one line. */
 void describe_line(const struct code *code, uint32_t number, struct buffer *out);
 
