@@ -129,7 +129,7 @@ const struct option_spec option_specs[] = {
     { "markdown", NULL, "Print Markdown, for a pull request",
       GROUP_REPORT, SHOWING, IMPLIES_REPORT, set_form, .form = FORM_MARKDOWN },
     { "csv", "TABLE", "Print one table as CSV",
-      GROUP_REPORT, REPORTING, IMPLIES_REPORT, SETS(set_form, csv_table), .form = FORM_CSV,
+      GROUP_REPORT, SHOWING, IMPLIES_REPORT, SETS(set_form, csv_table), .form = FORM_CSV,
       .list_values = list_csv_tables },
     { "top", "N", "Rows in each table (default 10)",
       GROUP_REPORT, SHOWING, IN_CONFIG, SETS(set_count, top), .limit = INFINITY },

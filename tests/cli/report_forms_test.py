@@ -49,11 +49,12 @@ class TextTest(FormTest):
         self.assertRegex(text, r"30 +75\.0% +100% +0\.0% .*Busy\n +10 +25\.0% +0\.0% +100% .*Idle")
 
     def test_a_command_in_the_advice_can_be_pasted(self):
-        advice = self.json(SHOP / "cprofile.prof")["combined"]["recommendations"]
+        self.write("few.txt", "work (app.py:5) 3\n")
+        advice = self.json("few.txt")["combined"]["recommendations"]
         command = re.search(r": (py-spy .*)", "\n".join(item["why"] for item in advice))[1]
-        text = self.hotline(SHOP / "cprofile.prof", COLUMNS="60").stdout
+        text = self.hotline("few.txt", COLUMNS="60").stdout
         self.assertIn(f" {command}\n", re.sub(r" \\\n +", " ", text))
-        self.assertIn(f"`{command}`", self.hotline(SHOP / "cprofile.prof", "--markdown").stdout)
+        self.assertIn(f"`{command}`", self.hotline("few.txt", "--markdown").stdout)
 
     def test_a_long_path_keeps_its_name_and_line(self):
         self.write("deep.txt", f"work ({'folder/' * 30}orders.py:12) 10\n")
