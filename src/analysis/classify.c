@@ -48,7 +48,7 @@ static void survey(struct classification *classification)
 static void study_python(struct classification *classification, struct sources *sources)
 {
     const struct profile *profile = classification->profile;
-    classification->clues = find_python_clues(classification);
+    classification->clues = find_python_clues(classification, sources);
     classification->witnesses = find_witnesses(classification);
     if (classification->has_native_frames)
         classification->likely_caller = find_likely_caller(classification);

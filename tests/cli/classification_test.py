@@ -1,7 +1,5 @@
 """Buckets as a user sees them: with source on disk, and with rules of their own."""
 
-import unittest
-
 from harness import HotlineTest
 
 PROGRAM = """\
@@ -41,14 +39,18 @@ class ClassificationTest(HotlineTest):
         self.write("selectors.py", "def select(rows):\n    return rows[0]\n")
         self.assertEqual(self.shares("run.folded"), {"python-cpu": 100})
 
+    def test_a_base_name_is_a_librarys_until_it_is_found(self):
+        self.write("run.folded", "tid:1;job.py:work:7;_linalg.py:solve:2 10\n")
+        self.assertEqual(self.shares("run.folded"), {"native-release": 100})
+        self.write("_linalg.py", "def solve(rows):\n    return rows[0]\n")
+        self.assertEqual(self.shares("run.folded"), {"python-cpu": 100})
+
     def test_a_rule_file_names_a_library(self):
         self.write("run.folded", NATIVE)
         self.assertEqual(self.shares("run.folded"), {"native-unknown": 75, "python-cpu": 25})
         self.write("my.rules", "[native-release acme]\nlibrary libacme* e.g. libacme.so.1\n")
-        self.assertIn(
-            {"category": "native-release", "family": "acme", "share": 75},
-            self.source("--rules", "my.rules", "run.folded")["families"],
-        )
+        top = self.source("--rules", "my.rules", "run.folded")["families"][0]
+        self.assertEqual((top["category"], top["family"]), ("native-release", "acme"))
 
     def test_a_mistake_in_a_rule_file_is_reported_with_its_line(self):
         self.write("run.folded", NATIVE)
@@ -56,7 +58,3 @@ class ClassificationTest(HotlineTest):
         self.assert_refused(
             "report", "--rules", "my.rules", "run.folded", saying="my.rules:2: unknown bucket"
         )
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -49,7 +49,8 @@ struct classification {
 const struct metric *time_metric(const struct profile *profile);
 
 /* clues.c and other_clues.c */
-struct clue *find_python_clues(const struct classification *classification);
+struct clue *find_python_clues(const struct classification *classification,
+                               struct sources *sources);
 struct clue *find_other_clues(const struct classification *classification);
 
 /* The binary that holds a function, which perf may give in place of its name; or empty. */

@@ -4,12 +4,14 @@
 #include "analysis/classify/classification.h"
 #include "analysis/classify/lookup.h"
 #include "analysis/classify/reasons.h"
+#include "base/path.h"
 
 enum file_state { FILE_UNSEEN, FILE_HAS_RULES, FILE_HAS_NO_RULES };
 
 /* Many functions share a file or a binary, which is looked up once. */
 struct finder {
     const struct classification *classification;
+    struct sources *sources;
     uint8_t *file_states;
     struct id_map library_ids; /* by the address of the interned path */
     ARRAY(struct clue) libraries;
@@ -103,6 +105,19 @@ static bool file_has_rules(struct finder *finder, file_id file, const char *path
     return finder->file_states[file] == FILE_HAS_RULES;
 }
 
+/* The user's own queue.py is not the standard library's. But where a profile keeps only base names,
+ * numpy's files pass for the user's too, and only finding the file settles it. */
+static bool is_surely_mine(const struct finder *finder, function_id id)
+{
+    const struct profile *profile = finder->classification->profile;
+    file_id file = profile->functions.items[id].file;
+    const char *path = profile_path(profile, file);
+    if (!path || !finder->classification->is_mine[id])
+        return false;
+    return path_base_name(path) != path || profile->recording.recorder == RECORDER_PY_SPY ||
+           (finder->sources && sources_text(finder->sources, file)->origin != SOURCE_MISSING);
+}
+
 static const struct rule *python_rule(struct finder *finder, function_id id)
 {
     const struct classification *classification = finder->classification;
@@ -118,8 +133,7 @@ static const struct rule *python_rule(struct finder *finder, function_id id)
             rule_for_function(classification->rules, RULE_WRAPPER, file, name);
         rule = wrapper && (!rule || wrapper->is_users) ? wrapper : rule;
     }
-    /* The user's own queue.py is not the standard library's. */
-    return rule && (rule->is_users || !classification->is_mine[id]) ? rule : NULL;
+    return rule && (rule->is_users || !is_surely_mine(finder, id)) ? rule : NULL;
 }
 
 static const struct rule *builtin_rule(const struct classification *classification,
@@ -159,10 +173,11 @@ static struct clue find_clue(struct finder *finder, function_id id)
     }
 }
 
-struct clue *find_python_clues(const struct classification *classification)
+struct clue *find_python_clues(const struct classification *classification, struct sources *sources)
 {
     const struct profile *profile = classification->profile;
-    struct finder finder = { classification, xcalloc(profile->files.count, sizeof(uint8_t)) };
+    struct finder finder = { classification, sources,
+                             xcalloc(profile->files.count, sizeof(uint8_t)) };
     struct clue *clues = xcalloc(profile->functions.count, sizeof *clues);
     for (function_id id = 0; id < profile->functions.count; id++)
         clues[id] = find_clue(&finder, id);

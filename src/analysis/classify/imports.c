@@ -87,8 +87,16 @@ static void fix(struct graph *graph, function_id function, bool is_imported)
     graph->under_import[function] = is_imported;
 }
 
-/* Settles the machinery and the bodies of modules, and says whether anything is imported. One entry
- * for exec runs every module, so what called it says nothing about any one of them. */
+/* One entry for exec runs every module, so what called it says nothing about any one of them. */
+static void fix_module(struct graph *graph, function_id module)
+{
+    if (!could_be_imported(graph, module))
+        fix(graph, module, false);
+    else if (graph->classification->has_builtins && is_module_body(graph, module))
+        fix(graph, module, true);
+}
+
+/* Settles the machinery and the bodies of modules, and says whether anything is imported. */
 static bool fix_known_functions(struct graph *graph)
 {
     const struct profile *profile = graph->profile;
@@ -96,12 +104,8 @@ static bool fix_known_functions(struct graph *graph)
     for (function_id function = 0; function < profile->functions.count; function++) {
         if (is_machinery(graph, function))
             fix(graph, function, true);
-        else if (!graph->has_machinery || !is_named(graph, function, "<module>"))
-            continue;
-        else if (!could_be_imported(graph, function))
-            fix(graph, function, false);
-        else if (graph->classification->has_builtins && is_module_body(graph, function))
-            fix(graph, function, true);
+        else if (graph->has_machinery && is_named(graph, function, "<module>"))
+            fix_module(graph, function);
         any |= graph->under_import[function] > 0;
     }
     for (size_t id = 0; !graph->has_machinery && id < profile->edges.count; id++) {

@@ -32,15 +32,15 @@ enum strength {
 
 struct rule {
     enum bucket bucket;
-    const char *family;
     enum strength strength;
+    const char *family;
     const char *reason; /* set in place of the rest when the code decided, and not a file */
 
-    bool is_primitive; /* a lock built on a condition, whose wait is therefore not for the GIL */
-    enum rule_kind kind;
     const char *file;
     long line;
     struct span example; /* a user's rule need not have one */
+    enum rule_kind kind;
+    bool is_primitive; /* a lock built on a condition, whose wait is therefore not for the GIL */
     bool is_users;
 };
 
