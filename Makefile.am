@@ -337,15 +337,21 @@ embedded.c: $(EMBEDDED_FILES) build-aux/hotline-embed Makefile
 # Tests. Each C test is one file, named as its program.
 
 C_TESTS = \
+	tests/unit/callgrind_test \
 	tests/unit/choices_test \
 	tests/unit/classify_test \
+	tests/unit/collapsed_test \
 	tests/unit/cpuprofile_test \
 	tests/unit/gecko_test \
+	tests/unit/input_test \
 	tests/unit/json_test \
+	tests/unit/load_test \
 	tests/unit/merge_test \
 	tests/unit/operations_test \
 	tests/unit/own_callers_test \
 	tests/unit/ownership_test \
+	tests/unit/perf_script_test \
+	tests/unit/pprof_test \
 	tests/unit/record_test \
 	tests/unit/remarks_test \
 	tests/unit/rules_test \
@@ -353,6 +359,7 @@ C_TESTS = \
 	tests/unit/severity_test \
 	tests/unit/sources_test \
 	tests/unit/speedscope_test \
+	tests/unit/stack_writers_test \
 	tests/unit/text_diff_test \
 	tests/unit/trace_event_test \
 	tests/unit/verdict_test
@@ -362,6 +369,7 @@ PYTHON_TESTS = \
 	tests/cli/config_test.py \
 	tests/cli/line_profiler_test.py \
 	tests/cli/memray_test.py \
+	tests/cli/merge_command_test.py \
 	tests/cli/operations_test.py \
 	tests/cli/options_test.py \
 	tests/cli/pstats_test.py \

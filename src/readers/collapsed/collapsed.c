@@ -103,6 +103,9 @@ static bool add_row(struct collapsed *reading, const struct row *row)
     if (!parse_stack(&reading->parser, row->stack, &sample))
         return fail(reading->err, reading->line,
                     "a stack is deeper than the limit of 100,000 frames");
+    /* Once there are threads, an idle one may be waiting for the GIL, and Austin does not say. */
+    if (builder_profile(reading->out)->threads.count > 1)
+        sample.state = STATE_UNKNOWN;
     if (reading->metric == NO_ID)
         use_default_metric(reading);
     builder_add_sample(reading->out, sample, reading->metric, row->weight / reading->per_unit);
