@@ -282,6 +282,8 @@ const cJSON *json_item(const cJSON *array, int index)
 double json_as_number(const cJSON *value)
 {
     double number = cJSON_GetNumberValue(value);
+    if (cJSON_IsString(value) && !span_to_double(json_as_text(value), &number))
+        return NAN;
     return isfinite(number) ? number : NAN;
 }
 

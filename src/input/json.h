@@ -86,7 +86,7 @@ typedef ARRAY(double) json_numbers;
 double json_read_number(struct json *json);
 void json_read_numbers(struct json *json, json_numbers *numbers); /* appends an array's items */
 
-/* cJSON's getters, for values that may be absent or of another type. */
+/* cJSON's getters, for values that may be absent or of another type. A number may be quoted. */
 const cJSON *json_member(const cJSON *object, const char *key);
 const cJSON *json_item(const cJSON *array, int index);       /* slow for a large index */
 double json_as_number(const cJSON *value);                   /* or NAN */

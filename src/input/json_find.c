@@ -58,7 +58,7 @@ static size_t plausible_string(struct span text)
  * outermost object of the kind in it, or NULL. */
 static const char *search_object(struct span *text, const struct json_kind *kind)
 {
-    struct candidate open[DEEPEST_DOCUMENT];
+    struct candidate open[DEEPEST_DOCUMENT] = { 0 };
     const char *found = NULL;
     size_t depth = 0;
     char previous = ':';

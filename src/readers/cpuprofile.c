@@ -168,7 +168,9 @@ static void read_member(struct cpuprofile *file, struct span key)
 static uint32_t node_with_id(struct cpuprofile *file, double id)
 {
     uint32_t node = id_map_get(&file->node_by_id, json_index(id, NO_ID));
-    if (node == NO_ID)
+    if (isnan(id))
+        json_refuse(&file->json, "a sample or a child is not the id of a node");
+    else if (node == NO_ID)
         json_refuse(&file->json, "a sample or a node refers to node %g, which does not exist", id);
     return node;
 }

@@ -44,7 +44,7 @@ TEST(keeps_the_files_own_figures)
         "'memory': true, 'gpu': false",
         "'lines': [{'lineno': 1, 'line': 'a \\\\u003c b \\\\u0026 \\\\n\\r\\n', 'n_peak_mb': 3,"
         " 'n_cpu_percent_python': 90, 'n_cpu_percent_c': 11, 'n_sys_percent': NaN,"
-        " 'n_malloc_mb': 8, 'n_python_fraction': 0.25, 'n_copy_mb_s': 2, 'n_mallocs': 4}]");
+        " 'n_malloc_mb': 8, 'n_python_fraction': 0.25, 'n_copy_mb_s': 2, 'n_mallocs': '4'}]");
     assert_near(frame_amount(profile, ROLE_TIME, "<module>", 1), 10.1);
     assert_near(frame_amount(profile, ROLE_NATIVE_TIME, "<module>", 1), 1.1);
     assert_near(frame_amount(profile, ROLE_PEAK_MEMORY, "<module>", 1), 3 * MEGABYTE);

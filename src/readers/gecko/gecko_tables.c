@@ -55,7 +55,7 @@ static size_t column_named(const char *table, struct span key)
 static double read_cell(struct json *json)
 {
     char first = json_peek(json);
-    if (first == '-' || (first >= '0' && first <= '9'))
+    if (first == '-' || first == '"' || (first >= '0' && first <= '9'))
         return json_read_number(json);
     json_skip(json);
     return first == 't' ? 1 : NAN;

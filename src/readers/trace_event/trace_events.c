@@ -54,19 +54,10 @@ struct event {
     double time;
 };
 
-/* Some writers quote their numbers. */
-static double number_in(const cJSON *value)
-{
-    double number = json_as_number(value);
-    if (isnan(number) && !span_to_double(json_as_text(value), &number))
-        return NAN;
-    return number;
-}
-
 /* An id is a number or a text. Printing a number is slow, so a key holds its bytes. */
 static void add_id_to_key(struct buffer *key, const cJSON *id)
 {
-    double number = number_in(id);
+    double number = json_as_number(id);
     buffer_add(key, (struct span){ (const char *)&number, sizeof number });
     if (isnan(number))
         buffer_add(key, json_as_text(id));
@@ -116,7 +107,7 @@ static struct trace_track *track_of(struct trace *trace, const struct event *eve
 /* Numbers the ids from 0, in order of arrival. */
 static uint32_t number_id(struct id_map *map, const cJSON *id)
 {
-    double number = number_in(id);
+    double number = json_as_number(id);
     if (!(number >= 0 && number < 0x1p63))
         return NO_ID;
     uint32_t *known = id_map_at(map, (uint64_t)number);
@@ -147,9 +138,9 @@ static struct trace_span new_span(struct trace *trace, const struct event *event
 
 static void read_whole_span(struct trace *trace, const struct event *event)
 {
-    double duration = number_in(event->members[KEY_DURATION]);
+    double duration = json_as_number(event->members[KEY_DURATION]);
     if (isnan(duration))
-        duration = number_in(event->members[KEY_THREAD_DURATION]);
+        duration = json_as_number(event->members[KEY_THREAD_DURATION]);
     double end = event->time + round(duration * 1000);
     if (duration < 0 || !isfinite(end)) {
         trace->unusable_count++;
@@ -234,7 +225,7 @@ void trace_read_event(struct trace *trace)
         return;
     }
     bool is_edge = span_is(phase, "B") || span_is(phase, "E");
-    event.time = time_of(trace, number_in(event.members[KEY_TIME]));
+    event.time = time_of(trace, json_as_number(event.members[KEY_TIME]));
     if (!isfinite(event.time)) {
         trace->unusable_count += is_edge || span_is(phase, "X");
         return;
