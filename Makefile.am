@@ -1,6 +1,7 @@
 bin_PROGRAMS = hotline
 noinst_LIBRARIES = libcore.a libui.a
-ARFLAGS = cr
+# Append, as some ar programs replace a member by another of the same name.
+ARFLAGS = cq
 
 AM_CPPFLAGS = -D_GNU_SOURCE -D_DARWIN_C_SOURCE -I$(srcdir)/src -I$(srcdir) -I$(srcdir)/tests \
 	$(CORE_CFLAGS) $(CURSES_CFLAGS) $(CMOCKA_CFLAGS)
@@ -404,5 +405,46 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 PY_LOG_DRIVER = $(LOG_DRIVER)
 PY_LOG_COMPILER = $(PYTHON) $(srcdir)/tests/support/run-tap
 
-EXTRA_DIST = AUTHORS LICENSE README.md quickstart build-aux/hotline-embed doc sample-profiles \
-	$(EMBEDDED_FILES) $(PYTHON_TESTS) tests/data tests/support/harness.py tests/support/run-tap
+# What is installed beside the binary. configure leaves pythonmoduledir empty without a Python.
+
+dist_man_MANS = doc/hotline.1
+doc_DATA = $(srcdir)/doc/*.md
+
+themesdir = $(pkgdatadir)/themes
+themes_DATA = $(srcdir)/themes/*.theme
+rulesdir = $(pkgdatadir)/rules
+rules_DATA = $(srcdir)/src/rules/*.rules
+pythonmodule_DATA = $(srcdir)/python/hotline/*.py python/hotline/py.typed
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+zshcompletiondir = $(datadir)/zsh/site-functions
+zshcompletion_DATA = completions/_hotline
+fishcompletiondir = $(datadir)/fish/vendor_completions.d
+fishcompletion_DATA = completions/hotline.fish
+
+# bash finds a completion by the command's own name.
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(bashcompletiondir)'
+	$(INSTALL_DATA) $(srcdir)/completions/hotline.bash '$(DESTDIR)$(bashcompletiondir)/hotline'
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(bashcompletiondir)/hotline'
+	test -z '$(pythonmoduledir)' || rm -rf '$(DESTDIR)$(pythonmoduledir)/__pycache__'
+
+uninstall-hook:
+	for folder in '$(themesdir)' '$(rulesdir)' '$(pkgdatadir)' '$(docdir)' \
+		'$(pythonmoduledir)'; do rmdir "$(DESTDIR)$$folder" 2>/dev/null || true; done
+
+# The tarball and the Debian package.
+
+EXTRA_DIST = AUTHORS LICENSE README.md quickstart .ci/run .clang-format .clang-tidy .flake8 \
+	$(srcdir)/build-aux/hotline-* completions doc python sample-profiles $(EMBEDDED_FILES) \
+	$(PYTHON_TESTS) tests/data tests/install $(srcdir)/tests/support/*.py tests/support/run-tap
+AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
+
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+
+.PHONY: deb
+deb: all
+	MAKE='$(MAKE)' $(SHELL) $(srcdir)/build-aux/hotline-deb $(srcdir) $(VERSION)

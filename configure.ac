@@ -14,12 +14,22 @@ AC_SYS_LARGEFILE
 AC_SEARCH_LIBS([sqrt], [m])
 
 PKG_CHECK_MODULES([CORE], [libcjson >= 1.7.13 libpcre2-8 >= 10.34 zlib])
-PKG_CHECK_MODULES([CURSES], [ncursesw])
+PKG_CHECK_MODULES([CURSES], [ncursesw >= 6.1])
+dnl ncursesw may ask for an old POSIX level. On the BSDs that hides memmem, O_CLOEXEC and more.
+CURSES_CFLAGS=$(AS_ECHO(["$CURSES_CFLAGS"]) | sed -E 's/-D_(XOPEN|POSIX_C)_SOURCE[[^ ]]*//g')
 
 dnl Only the tests need these.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+AC_ARG_VAR([PYTHON], [the Python for the tests, and for the module if the prefix has none])
 AC_CHECK_PROGS([PYTHON], [python3], [python3])
+
+AC_MSG_CHECKING([where to install the Python module])
+AS_IF([test "$prefix" = NONE], [real_prefix=$ac_default_prefix], [real_prefix=$prefix])
+site=$($SHELL "$srcdir/build-aux/hotline-python-folder" "$real_prefix" \
+       "$real_prefix/bin/python3" "$PYTHON" /usr/bin/python3)
+AC_SUBST([pythonmoduledir], [${site:+"\${prefix}/$site/hotline"}])
+AC_MSG_RESULT([${pythonmoduledir:-nowhere, as there is no Python}])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
 WARNING_FLAGS="-Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers"
