@@ -338,6 +338,11 @@ embedded.c: $(EMBEDDED_FILES) build-aux/hotline-embed Makefile
 # Tests. Each C test is one file, named as its program.
 
 C_TESTS = \
+	tests/screens/explorer_test \
+	tests/screens/memory_and_threads_test \
+	tests/screens/monkey_test \
+	tests/screens/source_test \
+	tests/unit/base_test \
 	tests/unit/callgrind_test \
 	tests/unit/choices_test \
 	tests/unit/classify_test \
@@ -346,6 +351,7 @@ C_TESTS = \
 	tests/unit/gecko_test \
 	tests/unit/input_test \
 	tests/unit/json_test \
+	tests/unit/keymap_test \
 	tests/unit/load_test \
 	tests/unit/merge_test \
 	tests/unit/operations_test \
@@ -362,6 +368,7 @@ C_TESTS = \
 	tests/unit/speedscope_test \
 	tests/unit/stack_writers_test \
 	tests/unit/text_diff_test \
+	tests/unit/theme_test \
 	tests/unit/trace_event_test \
 	tests/unit/verdict_test
 

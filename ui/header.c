@@ -25,7 +25,8 @@ const char *run_label(const struct workspace *workspace, size_t run)
 
 static int run_label_width(const struct app *app, size_t run)
 {
-    return smaller(width_of(run_label(app->workspace, run)), LONGEST_RUN_NAME) + 2;
+    int width = width_of(run_label(app->workspace, run));
+    return (app->workspace->runs.count > 1 ? smaller(width, LONGEST_RUN_NAME) : width) + 2;
 }
 
 static void draw_runs(struct app *app, struct canvas line, int x)

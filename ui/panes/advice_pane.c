@@ -31,12 +31,14 @@ static void write_verdict(struct prose *prose, const struct verdict *verdict)
     free(confidence);
 }
 
-static void write_advice(struct prose *prose, const struct advice *advice, size_t rank, int indent)
+static void write_advice(struct prose *prose, const struct advice *advice, size_t rank, int indent,
+                         bool is_open)
 {
     static const enum style styles[] = { STYLE_QUIET, STYLE_MEDIUM, STYLE_BETTER };
     struct short_text lead;
     snprintf(lead.text, sizeof lead.text, "%zu", rank);
-    prose_gap(prose);
+    if (is_open || rank == 1 || !ARRAY_LAST(prose->lines).is_title)
+        prose_gap(prose);
     prose_add_item(prose, (struct paragraph){
                               .lead = lead.text,
                               .indent = indent,
@@ -46,7 +48,12 @@ static void write_advice(struct prose *prose, const struct advice *advice, size_
                               .style = STYLE_STRONG,
                               .tag_style = styles[advice->confidence],
                           });
-    prose_say(prose, indent, STYLE_TEXT, advice->why);
+    prose_say(prose, indent, STYLE_TEXT, is_open ? advice->why : NULL);
+}
+
+static int sureness(const struct advice *advice)
+{
+    return 2 * (int)advice->confidence + (advice->evidence == EVIDENCE_PLACE);
 }
 
 /* With room for one item, something that the user can go and change beats a rule of thumb. */
@@ -55,7 +62,7 @@ static const struct advice *surest_advice(const struct findings *findings)
     const struct advice *surest = findings->advice.items;
     for (const struct advice *advice = surest;
          advice < findings->advice.items + findings->advice.count; advice++)
-        if (!isnan(advice->impact) && advice->confidence > surest->confidence)
+        if (!isnan(advice->impact) && sureness(advice) > sureness(surest))
             surest = advice;
     return surest;
 }
@@ -79,6 +86,22 @@ static void draw_folded(const struct app *app, struct drawing *drawing)
     canvas_fit(line, x, 0, line.width - x - 1, STYLE_QUIET, advice->why);
 }
 
+/* Every item has its title in sight. The reasons show for the first `open_count`, and for the one
+ * that matters most now. */
+static void write_findings(struct prose *prose, const struct findings *findings,
+                           const struct drawing *drawing, size_t open_count)
+{
+    prose_begin(prose, drawing->canvas.width);
+    write_verdict(prose, &findings->verdict);
+    for (size_t i = 0; i < findings->advice.count; i++) {
+        const struct advice *advice = &findings->advice.items[i];
+        bool matters_most =
+            drawing->focused ? (int)i == prose->chosen : advice == surest_advice(findings);
+        write_advice(prose, advice, i + 1, findings->advice.count > 9 ? 3 : 2,
+                     i < open_count || matters_most);
+    }
+}
+
 static void draw(struct app *app, void *state, struct drawing *drawing)
 {
     struct prose *prose = state;
@@ -90,11 +113,11 @@ static void draw(struct app *app, void *state, struct drawing *drawing)
     }
     buffer_add_text(&drawing->title, "Advice");
     if (findings->advice.count)
-        buffer_add_text(&drawing->remark, "confidence");
-    prose_begin(prose, drawing->canvas.width);
-    write_verdict(prose, &findings->verdict);
-    for (size_t i = 0; i < findings->advice.count; i++)
-        write_advice(prose, &findings->advice.items[i], i + 1, findings->advice.count > 9 ? 3 : 2);
+        buffer_add_text(&drawing->remark, "how sure");
+    size_t open_count = findings->advice.count;
+    do
+        write_findings(prose, findings, drawing, open_count);
+    while ((int)prose->lines.count > drawing->canvas.height && open_count-- > 0);
     for (size_t i = 0; i < app->caveats.count; i++) {
         prose_gap(prose);
         prose_add(prose, (struct paragraph){ .lead = "•",

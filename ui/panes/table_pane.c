@@ -4,7 +4,7 @@
 
 #include "ui/widgets/table_view.h"
 
-enum { REASON_FROM_HEIGHT = 7, LEAST_HEIGHT = 5 };
+enum { REASON_FROM_HEIGHT = 7, DETAIL_LINES = 2, LEAST_HEIGHT = 5 };
 
 struct table_pane {
     struct table_view view;
@@ -68,24 +68,36 @@ static void write_title(const struct app *app, const struct table_pane *pane, st
         buffer_printf(title, ": %s", pane->view.listing.table->title);
 }
 
+static void draw_reason(const struct table_view *view, struct canvas line)
+{
+    const struct listing *listing = &view->listing;
+    if (listing->rows.count == 0)
+        return;
+    char *reason =
+        listing->table->explain(table_cell(listing->table, listing->subject, table_view_row(view)));
+    canvas_fit(line, 1, 0, line.width - 2, STYLE_QUIET, reason);
+    free(reason);
+}
+
+/* Under the rows goes why the selected one is in its bucket, or else the rest of its figures. */
 static void draw(struct app *app, void *state, struct drawing *drawing)
 {
     struct table_pane *pane = state;
     struct canvas canvas = drawing->canvas;
-    const struct listing *listing = &pane->view.listing;
-    bool shows_reason =
-        listing->table->explain &&
-        canvas.height >= smaller(REASON_FROM_HEIGHT, table_view_height(&pane->view) + 1);
-    table_view_draw(&pane->view,
-                    canvas_part(canvas, 0, 0, canvas.width, canvas.height - shows_reason), drawing);
+    int wanted = table_view_height(&pane->view);
+    bool explains = pane->view.listing.table->explain != NULL;
+    int details = explains ? canvas.height >= smaller(REASON_FROM_HEIGHT, wanted + 1)
+                  : app->view->hides_source && canvas.height > REASON_FROM_HEIGHT + DETAIL_LINES
+                      ? DETAIL_LINES
+                      : 0;
+    int y = canvas.height - details;
     write_title(app, pane, &drawing->title);
-
-    uint32_t row = table_view_row(&pane->view);
-    char *reason = shows_reason && row != NO_ID
-                       ? listing->table->explain(table_cell(listing->table, listing->subject, row))
-                       : NULL;
-    canvas_fit(canvas, 1, canvas.height - 1, canvas.width - 2, STYLE_QUIET, reason);
-    free(reason);
+    table_view_draw(&pane->view, canvas_part(canvas, 0, 0, canvas.width, y), drawing);
+    if (explains)
+        draw_reason(&pane->view, canvas_part(canvas, 0, y, canvas.width, details));
+    else
+        table_view_draw_dropped(
+            &pane->view, canvas_part(canvas, 0, smaller(y, wanted + 1), canvas.width, details));
 }
 
 static bool act(struct app *app, void *state, enum action action)

@@ -90,9 +90,13 @@ static void draw_name(const struct thread_row *row, struct canvas cell, bool nam
                                                  : STYLE_STRONG;
     int x = row->is_nested ? 2 : 0;
     x = canvas_fit(cell, x, 0, cell.width - x, style, row->name) + 1;
-    if (names_process && row->kind == ONE_THREAD && !row->is_nested && row->process &&
-        !strstr(row->name, row->process))
-        canvas_fit(cell, x, 0, cell.width - x, STYLE_QUIET, row->process);
+    if (!names_process || row->kind != ONE_THREAD || row->is_nested || !row->process)
+        return;
+    struct span command = span_of(row->process), id;
+    span_next_word(&command, &id);
+    bool repeats_id = span_equal(span_from(span_of(row->name), strlen("process ")), id);
+    canvas_fit(cell, x, 0, cell.width - x, STYLE_QUIET,
+               repeats_id ? span_trim(command).start : row->process);
 }
 
 static bool has_several_processes(const struct threads_pane *pane)

@@ -32,10 +32,41 @@ const char *short_path(const char *path)
     return *name ? name : path;
 }
 
+static struct span quoted_part(struct span *rest)
+{
+    struct span before, inside = SPAN("");
+    if (span_split(*rest, '\'', &before, rest))
+        span_split(*rest, '\'', &inside, rest);
+    return inside;
+}
+
+/* "<method 'search' of 're.Pattern' objects>" is re.Pattern.search. */
+static void shorten_builtin(struct buffer *name)
+{
+    struct span rest = buffer_span(name);
+    struct buffer plain = { 0 };
+    if (!span_take_suffix(&rest, ">") && !span_take_suffix(&rest, "}"))
+        return;
+    rest = span_from(rest, 1);
+    if (span_take_prefix(&rest, "built-in method ") ||
+        span_take_prefix(&rest, "built-in function ")) {
+        span_take_prefix(&rest, "builtins.");
+        buffer_add(&plain, span_head(rest, span_find_byte(rest, ' ')));
+    } else if (span_starts_with(rest, "method '")) {
+        struct span method = quoted_part(&rest), type = quoted_part(&rest);
+        buffer_printf(&plain, "%.*s.%.*s", SPAN_QUOTED(type), SPAN_QUOTED(method));
+    } else {
+        return;
+    }
+    buffer_free(name);
+    *name = plain;
+}
+
 static int printed_width(struct value value)
 {
     struct buffer text = { 0 };
     value_print(&text, value);
+    shorten_builtin(&text);
     int width = width_of(buffer_text(&text));
     buffer_free(&text);
     return smaller(width, WIDEST_CELL);
@@ -92,6 +123,8 @@ static void draw_printed(struct canvas cell, struct value value)
         value.kind == VALUE_BUCKET ? style_of_bucket(value.bucket) : style_of_tone(value.tone);
     struct buffer text = { 0 };
     value_print(&text, value);
+    if (width_of(buffer_text(&text)) > cell.width)
+        shorten_builtin(&text);
     if (value.kind == VALUE_AMOUNT && value.number == 0 && value.tone == TONE_QUIET)
         canvas_right(cell, cell.width, 0, style, "·");
     else if (value_is_numeric(value) && width_of(buffer_text(&text)) <= cell.width)

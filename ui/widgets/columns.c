@@ -5,11 +5,11 @@
 #include "report/grid.h"
 
 enum {
-    MEASURED_ROWS = 120,
+    SHORTEST_PAGE = 12,
     GAP = 1,
     TEXT_GAP = 2,
-    COMFORTABLE_TEXT_WIDTH = 32,
-    FIRST_MINOR_DROP = 4
+    COMFORTABLE_TEXT_WIDTH = 28,
+    FIRST_MINOR_DROP = 5
 };
 
 bool shows_whole_path(const struct column *column)
@@ -32,18 +32,17 @@ static void measure_row(struct placed_column *placed, const struct listing *list
         placed->kind = value.kind;
 }
 
+/* By whole pages, so that columns hold still while the cursor moves. */
 static struct placed_column measure_column(const struct listing *listing,
-                                           const struct column *column, bool is_sorted, size_t top)
+                                           const struct column *column, bool is_sorted,
+                                           const struct cursor *cursor)
 {
     int title_width = width_of(column_title(column, listing->subject)) + is_sorted;
     struct placed_column placed = { column, { title_width, title_width } };
-    size_t height = grid_height(listing);
-    for (size_t i = 0; i < height && i < MEASURED_ROWS; i++)
-        measure_row(&placed, listing, i);
-    /* By whole blocks, so that columns hold still while the cursor moves. */
-    size_t block = top / MEASURED_ROWS * MEASURED_ROWS;
-    for (size_t i = block ? block : MEASURED_ROWS;
-         i < height && i < block + 2 * (size_t)MEASURED_ROWS; i++)
+    size_t height = grid_height(listing), page = (size_t)larger(cursor->height, SHORTEST_PAGE);
+    size_t first = cursor->top / page * page;
+    size_t end = (cursor->top + (size_t)cursor->height + page - 1) / page * page;
+    for (size_t i = first; i < height && i < end; i++)
         measure_row(&placed, listing, i);
     if (listing->has_footer)
         measure_row(&placed, listing, height - 1);
@@ -127,28 +126,28 @@ static int shortfall_of_text(const column_plan *plan)
     return shortfall;
 }
 
-column_plan plan_columns(const struct listing *listing, const struct column *sorted, size_t top,
-                         int width)
+column_plan plan_columns(const struct listing *listing, const struct column *sorted,
+                         const struct cursor *cursor, int width)
 {
     column_plan plan = { 0 };
     for (size_t i = 0; i < listing->table->column_count; i++) {
         const struct column *column = &listing->table->columns[i];
         if (!column_is_shown(column, listing->subject, FOR_PEOPLE))
             continue;
-        struct placed_column placed = measure_column(listing, column, column == sorted, top);
+        struct placed_column placed = measure_column(listing, column, column == sorted, cursor);
         placed.width = placed.size.least;
         if (placed.kind != VALUE_ABSENT || column == sorted || listing->rows.count == 0)
             ARRAY_PUSH(plan, placed);
     }
     /* The minor columns also give way to a readable name. */
-    while (plan_width(&plan, GAP) + shortfall_of_text(&plan) > width &&
+    while (plan_width(&plan, TEXT_GAP) + shortfall_of_text(&plan) > width &&
            drop_a_column(&plan, sorted, FIRST_MINOR_DROP))
         continue;
     while (plan_width(&plan, GAP) > width && drop_a_column(&plan, sorted, 1))
         continue;
     narrow_columns(&plan, plan_width(&plan, GAP) - width);
-    widen_columns(&plan, width - plan_width(&plan, GAP), COMFORTABLE_TEXT_WIDTH, true);
-    int gap = plan_width(&plan, TEXT_GAP) <= width ? TEXT_GAP : GAP;
+    int gap = plan_width(&plan, TEXT_GAP) + shortfall_of_text(&plan) <= width ? TEXT_GAP : GAP;
+    widen_columns(&plan, width - plan_width(&plan, gap), COMFORTABLE_TEXT_WIDTH, true);
     widen_columns(&plan, width - plan_width(&plan, gap), INT_MAX, false);
 
     int x = 0;

@@ -4,6 +4,7 @@
 
 #include "tables/listing.h"
 #include "ui/widgets/cell.h"
+#include "ui/widgets/cursor.h"
 
 struct placed_column {
     const struct column *column;
@@ -14,9 +15,9 @@ struct placed_column {
 
 typedef ARRAY(struct placed_column) column_plan;
 
-/* Measures the first rows and those from `top` on. `sorted` is never dropped. Free the items. */
-column_plan plan_columns(const struct listing *listing, const struct column *sorted, size_t top,
-                         int width);
+/* Measures the rows around the cursor. `sorted` is never dropped. Free the items. */
+column_plan plan_columns(const struct listing *listing, const struct column *sorted,
+                         const struct cursor *cursor, int width);
 
 bool shows_whole_path(const struct column *column);
 bool aligns_right(const struct placed_column *placed);

@@ -140,21 +140,28 @@ static enum bucket bucket_of_line(const struct code *code, uint32_t number)
     return charge == NO_ID ? NO_BUCKET : breakdown->charges.items[charge].placement.bucket;
 }
 
-/* Half the run fills a bar, since few lines cost more. */
+/* Half the run fills a bar, since few lines cost more. What the line calls is a shade behind it. */
 static void draw_time_bar(struct canvas cell, const struct code *code, uint32_t number)
 {
     static const double full_percent = 50;
     double percent = share_in(code, ROLE_TIME, number);
     double scale = fmax(full_percent, percent);
+    double total = time_percent(code->analysis,
+                                code_cost(code, code->analysis->by_role[ROLE_TIME], number).total);
+    enum bucket bucket = bucket_of_line(code, number);
+    if (total > percent)
+        canvas_repeat(cell, 0, 0, (int)lround(fmin(total / full_percent, 1) * cell.width),
+                      STYLE_QUIET, "░");
     if (!code->analysis->by_role[ROLE_PYTHON_TIME] || percent / scale * cell.width < 1.5) {
-        draw_bar(cell, 0, 0, cell.width, percent / scale,
-                 style_of_bucket(bucket_of_line(code, number)));
+        draw_bar(cell, 0, 0, cell.width, percent / scale, style_of_bucket(bucket));
         return;
     }
     struct bar_part parts[COUNT(time_parts)];
     for (size_t i = 0; i < COUNT(time_parts); i++)
         parts[i] = (struct bar_part){ share_in(code, time_parts[i].role, number) / scale,
                                       time_parts[i].bucket };
+    if (bucket == BUCKET_NATIVE_RELEASE || bucket == BUCKET_NATIVE_UNKNOWN)
+        parts[1].bucket = bucket;
     draw_divided_bar(cell, 0, 0, cell.width, parts, COUNT(parts));
 }
 

@@ -161,7 +161,7 @@ void table_view_draw(struct table_view *view, struct canvas canvas, struct drawi
     int lines = canvas.height - 1 - shows_footer, y = 1;
     cursor_fit(&view->cursor, lines);
     free(view->plan.items);
-    view->plan = plan_columns(listing, sorted_column(view), view->cursor.top, inner.width);
+    view->plan = plan_columns(listing, sorted_column(view), &view->cursor, inner.width);
 
     draw_headings(view, inner);
     for (size_t i = view->cursor.top; i < listing->rows.count && y <= lines; i++, y++) {
@@ -176,4 +176,35 @@ void table_view_draw(struct table_view *view, struct canvas canvas, struct drawi
     if (shows_footer)
         draw_row(view, inner, y, FOOTER_ROW);
     write_remark(view, drawing);
+}
+
+static bool is_placed(const struct table_view *view, const struct column *column)
+{
+    for (size_t i = 0; i < view->plan.count; i++)
+        if (view->plan.items[i].column == column)
+            return true;
+    return false;
+}
+
+void table_view_draw_dropped(const struct table_view *view, struct canvas canvas)
+{
+    const struct listing *listing = &view->listing;
+    int x = MARGIN, y = 0;
+    for (size_t i = 0; listing->rows.count && i < listing->table->column_count; i++) {
+        const struct column *column = &listing->table->columns[i];
+        if (!column_is_shown(column, listing->subject, FOR_PEOPLE) || is_placed(view, column))
+            continue;
+        struct value value = column_value(column, listing->subject, table_view_row(view));
+        if (value.kind == VALUE_ABSENT || value.kind == VALUE_BAR)
+            continue;
+        const char *title = column_title(column, listing->subject);
+        int width = measure_cell(value, false).natural;
+        if (x > MARGIN && x + width_of(title) + 1 + width >= canvas.width) {
+            x = MARGIN;
+            y++;
+        }
+        x = canvas_text(canvas, x, y, STYLE_QUIET, title) + 1;
+        draw_cell(canvas, x, y, width, value, false);
+        x += width + 2;
+    }
 }

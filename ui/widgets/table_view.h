@@ -39,4 +39,7 @@ int table_view_height(const struct table_view *view);
 /* Draws on `canvas`, a part of the drawing's, and sets the remark: the position and the note. */
 void table_view_draw(struct table_view *view, struct canvas canvas, struct drawing *drawing);
 
+/* After that: the selected row's values in the columns that had no room. */
+void table_view_draw_dropped(const struct table_view *view, struct canvas canvas);
+
 #endif
