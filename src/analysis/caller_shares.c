@@ -113,13 +113,16 @@ static void sum_over_callers(struct call_graph *graph, function_id callee, const
 /* Sums by the best figure that the edges have, and gives the sum over all owners. */
 static double sum_owners(struct call_graph *graph, function_id function, const figures *best)
 {
-    const figures *weights[] = { best, &graph->metric->edge_totals, &graph->profile->edge_calls,
-                                 NULL };
     for (size_t i = 0; i < graph->summed.count; i++)
         *sum_of(graph, graph->summed.items[i]) = 0;
     graph->summed.count = 0;
-    for (size_t i = 0; i < COUNT(weights) && graph->summed.count == 0; i++)
-        sum_over_callers(graph, function, weights[i]);
+    sum_over_callers(graph, function, best);
+    if (graph->summed.count == 0)
+        sum_over_callers(graph, function, &graph->metric->edge_totals);
+    if (graph->summed.count == 0)
+        sum_over_callers(graph, function, &graph->profile->edge_calls);
+    if (graph->summed.count == 0)
+        sum_over_callers(graph, function, NULL);
     double whole = 0;
     for (size_t i = 0; i < graph->summed.count; i++)
         whole += *sum_of(graph, graph->summed.items[i]);
@@ -169,7 +172,7 @@ static void share_out(struct call_graph *graph, struct charge charge, double cru
 {
     bool is_movable = charge.function != NO_ID && !graph->is_mine[charge.function];
     double whole = is_movable ? sum_owners(graph, charge.function, &graph->metric->edge_selves) : 0;
-    if (whole == 0 || !isfinite(whole)) {
+    if (!is_movable || graph->summed.count == 0 || !isfinite(whole)) {
         ARRAY_PUSH(*moved, charge);
         return;
     }

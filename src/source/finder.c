@@ -172,26 +172,25 @@ static char *search_named_folders(struct finder *finder, file_id file, const cha
     return path;
 }
 
-/* What follows the prefix, if the path starts with it; either slash matches the other. */
-static const char *after_prefix(const char *path, const char *prefix)
+/* Either slash matches the other. */
+static bool starts_with_folder(const char *path, const char *prefix)
 {
     bool at_boundary = true;
     for (; *prefix; path++, prefix++) {
         at_boundary = path_is_separator(*prefix);
         if (*path != *prefix && !(at_boundary && path_is_separator(*path)))
-            return NULL;
+            return false;
     }
-    return at_boundary || !*path || path_is_separator(*path) ? path : NULL;
+    return at_boundary || !*path || path_is_separator(*path);
 }
 
 static char *find_mapped(const struct finder *finder, const char *recorded)
 {
     for (size_t i = 0; i < finder->options->path_maps.count; i++) {
         struct path_map map = finder->options->path_maps.items[i];
-        const char *rest = after_prefix(recorded, map.recorded);
-        if (!rest)
+        if (!starts_with_folder(recorded, map.recorded))
             continue;
-        char *tail = longest_tail(rest);
+        char *tail = longest_tail(recorded + strlen(map.recorded));
         char *path = xasprintf("%s%s%s", map.local, *tail && *map.local ? "/" : "", tail);
         free(tail);
         if (path_is_regular_file(path))

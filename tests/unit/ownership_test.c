@@ -8,8 +8,8 @@
 static const struct source_options no_options;
 
 struct code {
-    bool is_mine;
     const char *path;
+    bool is_mine;
     enum function_kind kind;
     const char *name, *module;
 };
@@ -42,19 +42,19 @@ static void assert_owners(const struct code *codes, size_t count, enum recorder 
 TEST(full_paths_tell_by_their_folders)
 {
     const struct code codes[] = {
-        { true, "/srv/shop/random.py" },
-        { true, "/usr/src/app/lib/main.py" },
-        { true, "C:\\code\\shop\\lib\\main.py" },
-        { true, "<ipython-input-3-ab12>" },
-        { false, "/srv/conda/lib/python3.12/json/decoder.py" },
-        { false, "/srv/shop/.venv/lib/python3.12/site-packages/x/y.py" },
-        { false, "/usr/lib/python3/dist-packages/yaml/main.py" },
-        { false, "C:\\Python312\\Lib\\random.py" },
-        { false, "C:\\Python27\\lib\\random.py" },
-        { false, "<frozen importlib._bootstrap>" },
-        { false, "<string>" },
-        { false, NULL, FUNCTION_BUILTIN, "<built-in method time.sleep>" },
-        { false, "/build/Python/ceval.c", FUNCTION_NATIVE },
+        { "/srv/shop/random.py", true },
+        { "/usr/src/app/lib/main.py", true },
+        { "C:\\code\\shop\\lib\\main.py", true },
+        { "<ipython-input-3-ab12>", true },
+        { "/srv/conda/lib/python3.12/json/decoder.py", false },
+        { "/srv/shop/.venv/lib/python3.12/site-packages/x/y.py", false },
+        { "/usr/lib/python3/dist-packages/yaml/main.py", false },
+        { "C:\\Python312\\Lib\\random.py", false },
+        { "C:\\Python27\\lib\\random.py", false },
+        { "<frozen importlib._bootstrap>", false },
+        { "<string>", false },
+        { NULL, false, FUNCTION_BUILTIN, "<built-in method time.sleep>" },
+        { "/build/Python/ceval.c", false, FUNCTION_NATIVE },
     };
     assert_owners(codes, COUNT(codes), RECORDER_CPROFILE, &no_options);
 }
@@ -63,15 +63,15 @@ TEST(without_source_short_paths_tell_by_their_names)
 {
     write_scratch_file("report.py", "def of_another_program(): pass\n");
     const struct code codes[] = {
-        { true, "report.py" },
-        { true, "ledger/interest.py" },
-        { true, "parse.py" },
-        { false, "bz2.py" },
-        { false, "concurrent/futures/thread.py" },
-        { false, "numpy/core/x.py" },
+        { "report.py", true },
+        { "ledger/interest.py", true },
+        { "parse.py", true },
+        { "bz2.py", false },
+        { "concurrent/futures/thread.py", false },
+        { "numpy/core/x.py", false },
     };
     assert_owners(codes, COUNT(codes), RECORDER_PY_SPY, &no_options);
-    const struct code base_names[] = { { true, "report.py" }, { false, "base_events.py" } };
+    const struct code base_names[] = { { "report.py", true }, { "base_events.py", false } };
     assert_owners(base_names, COUNT(base_names), RECORDER_SAMPLING, &no_options);
 }
 
@@ -82,8 +82,8 @@ TEST(with_source_short_paths_tell_by_where_they_are_found)
     write_scratch_file("random.py", "def unrelated(): pass\n");
     write_scratch_file("src/ledger/interest.py", "def work(): pass\n");
     const struct code codes[] = {
-        { true, "report.py" },  { true, "queue.py" },         { true, "ledger/interest.py" },
-        { false, "random.py" }, { false, "rarelib/core.py" }, { true, "elsewhere.py" },
+        { "report.py", true },  { "queue.py", true },         { "ledger/interest.py", true },
+        { "random.py", false }, { "rarelib/core.py", false }, { "elsewhere.py", true },
     };
     assert_owners(codes, COUNT(codes), RECORDER_PY_SPY, &no_options);
 }
@@ -94,12 +94,12 @@ TEST(the_users_folders_decide)
     write_scratch_file("theirs/b.py", "def work(): pass\n");
     struct source_options options = { .my_folders = { (const char *[]){ "ours", "/srv/app" }, 2 } };
     const struct code codes[] = {
-        { true, "a.py" },
-        { true, "/srv/app/c.py" },
-        { true, "/srv/app/fast.c", FUNCTION_NATIVE },
-        { false, "theirs/b.py" },
-        { false, "/srv/application/d.py" },
-        { false, "/srv/app/.venv/lib/python3.12/site-packages/e.py" },
+        { "a.py", true },
+        { "/srv/app/c.py", true },
+        { "/srv/app/fast.c", true, FUNCTION_NATIVE },
+        { "theirs/b.py", false },
+        { "/srv/application/d.py", false },
+        { "/srv/app/.venv/lib/python3.12/site-packages/e.py", false },
     };
     assert_owners(codes, COUNT(codes), RECORDER_PY_SPY, &options);
 }
@@ -107,19 +107,19 @@ TEST(the_users_folders_decide)
 TEST(other_languages_have_libraries_too)
 {
     const struct code codes[] = {
-        { true, "/srv/ledger/main.go", FUNCTION_OTHER },
-        { false, "/srv/sdk/go/src/runtime/proc.go", FUNCTION_OTHER },
-        { false, "/srv/sdk/go/src/sort/sort.go", FUNCTION_OTHER },
-        { false, "/home/me/go/pkg/mod/example.org/x@v1.2.0/x.go", FUNCTION_OTHER },
-        { false, "encoding/json/encode.go", FUNCTION_OTHER },
-        { true, "file:///srv/web/report.js", FUNCTION_OTHER },
-        { false, "node:internal/modules/cjs/loader", FUNCTION_OTHER },
-        { false, "/srv/web/node_modules/x/index.js", FUNCTION_OTHER },
-        { true, NULL, FUNCTION_NATIVE, "relax", "/srv/heat/heat" },
-        { false, NULL, FUNCTION_NATIVE, "exp", "/usr/lib/x86_64-linux-gnu/libm.so.6" },
-        { false, "./malloc/malloc.c", FUNCTION_NATIVE, "malloc", "libc.so.6" },
-        { false, NULL, FUNCTION_NATIVE, "std::sort" },
-        { false, NULL, FUNCTION_KERNEL, "schedule" },
+        { "/srv/ledger/main.go", true, FUNCTION_OTHER },
+        { "/srv/sdk/go/src/runtime/proc.go", false, FUNCTION_OTHER },
+        { "/srv/sdk/go/src/sort/sort.go", false, FUNCTION_OTHER },
+        { "/home/me/go/pkg/mod/example.org/x@v1.2.0/x.go", false, FUNCTION_OTHER },
+        { "encoding/json/encode.go", false, FUNCTION_OTHER },
+        { "file:///srv/web/report.js", true, FUNCTION_OTHER },
+        { "node:internal/modules/cjs/loader", false, FUNCTION_OTHER },
+        { "/srv/web/node_modules/x/index.js", false, FUNCTION_OTHER },
+        { NULL, true, FUNCTION_NATIVE, "relax", "/srv/heat/heat" },
+        { NULL, false, FUNCTION_NATIVE, "exp", "/usr/lib/x86_64-linux-gnu/libm.so.6" },
+        { "./malloc/malloc.c", false, FUNCTION_NATIVE, "malloc", "libc.so.6" },
+        { NULL, false, FUNCTION_NATIVE, "std::sort" },
+        { NULL, false, FUNCTION_KERNEL, "schedule" },
     };
     assert_owners(codes, COUNT(codes), RECORDER_UNKNOWN, &no_options);
 }

@@ -25,16 +25,16 @@ TEST(a_line_is_a_bottleneck_from_its_threshold)
 {
     static const struct {
         enum resource resource;
-        const char *fields;
         bool is_bottleneck;
+        const char *fields;
     } cases[] = {
-        { RESOURCE_CPU, "\"n_cpu_percent_python\": 2, \"n_cpu_percent_c\": 2, \"n_sys_percent\": 1",
-          true },
-        { RESOURCE_CPU, "\"n_cpu_percent_python\": 4.99", false },
-        { RESOURCE_MEMORY, "\"n_peak_mb\": 10", true },
-        { RESOURCE_MEMORY, "\"n_peak_mb\": 9.99", false },
-        { RESOURCE_GPU, "\"n_gpu_percent\": 0.01", true },
-        { RESOURCE_GPU, "\"n_gpu_percent\": 0, \"n_peak_mb\": 1", false },
+        { RESOURCE_CPU, true,
+          "\"n_cpu_percent_python\": 2, \"n_cpu_percent_c\": 2, \"n_sys_percent\": 1" },
+        { RESOURCE_CPU, false, "\"n_cpu_percent_python\": 4.99" },
+        { RESOURCE_MEMORY, true, "\"n_peak_mb\": 10" },
+        { RESOURCE_MEMORY, false, "\"n_peak_mb\": 9.99" },
+        { RESOURCE_GPU, true, "\"n_gpu_percent\": 0.01" },
+        { RESOURCE_GPU, false, "\"n_gpu_percent\": 0, \"n_peak_mb\": 1" },
     };
     struct thresholds thresholds = default_thresholds();
     for (size_t i = 0; i < COUNT(cases); i++) {
