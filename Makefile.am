@@ -188,7 +188,7 @@ libcore_a_SOURCES = \
 	src/record/recorders.c src/record/recorders.h \
 	src/record/request.c src/record/request.h \
 	src/record/snapshot.c src/record/snapshot.h \
-	src/record/workspace.c src/record/workspace.h \
+	src/record/staging.c src/record/staging.h \
 	src/report/csv.c src/report/csv.h \
 	src/report/datum.c src/report/datum.h \
 	src/report/diff_json.c \
@@ -237,6 +237,7 @@ libcore_a_SOURCES = \
 	src/tables/memory_table.c src/tables/memory_table.h \
 	src/tables/operation_table.c \
 	src/tables/run_tables.h \
+	src/tables/short_names.c src/tables/short_names.h \
 	src/tables/table.c src/tables/table.h \
 	src/tables/thread_table.c \
 	src/tables/value.c src/tables/value.h \

@@ -12,7 +12,7 @@ _hotline() {
     case $previous in
     --) ;;
     --output|-o) words='' paths=-f ;;
-    --with) words='cprofile py-spy scalene sampling perf' paths= ;;
+    --with) words='sampling py-spy scalene cprofile perf' paths= ;;
     --repeat) words='' paths= ;;
     --format) words='auto pstats line-profiler pprof trace-event speedscope cpuprofile gecko scalene op-report memray-csv vm-report callgrind perf-script pstats-text collapsed' paths= ;;
     --collapsed) words='' paths=-f ;;

@@ -4,7 +4,7 @@ complete -c hotline -n __fish_use_subcommand -a diff -d 'Compare two runs, or re
 complete -c hotline -n __fish_use_subcommand -a merge -d 'Add profiles into one file'
 complete -c hotline -n __fish_use_subcommand -a record -d 'Run a program under a profiler, and open the result'
 complete -c hotline -l output -s o -n '__fish_seen_subcommand_from merge record' -r -d 'Write to this file'
-complete -c hotline -l with -n '__fish_seen_subcommand_from record' -x -a 'cprofile py-spy scalene sampling perf' -d 'The profiler to run'
+complete -c hotline -l with -n '__fish_seen_subcommand_from record' -x -a 'sampling py-spy scalene cprofile perf' -d 'The profiler to run'
 complete -c hotline -l memory -n '__fish_seen_subcommand_from record' -d 'Use a profiler that measures memory'
 complete -c hotline -l repeat -n '__fish_seen_subcommand_from record' -x -d 'Record this many runs'
 complete -c hotline -l demo -n 'not __fish_seen_subcommand_from merge record' -d 'Use the built-in before and after sample'

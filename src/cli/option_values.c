@@ -7,6 +7,7 @@
 #include "base/regex.h"
 #include "cli/choices.h"
 #include "readers/reader.h"
+#include "record/record.h"
 #include "report/report.h"
 
 static void *member(const struct option_spec *spec, struct options *options)
@@ -207,7 +208,6 @@ void list_common_metrics(word_list *words)
 
 void list_recorders(word_list *words)
 {
-    static const char *const names[] = { "cprofile", "py-spy", "scalene", "sampling", "perf" };
-    for (size_t i = 0; i < COUNT(names); i++)
-        add_choice(words, names[i]);
+    for (size_t i = 0; recorder_name(i); i++)
+        add_choice(words, recorder_name(i));
 }

@@ -23,17 +23,17 @@ const char *job_interpreter(const struct job *job)
 bool run_quietly(const struct job *job, string_list *command)
 {
     bool succeeded =
-        process_succeeds(&(struct launch){ .command = command, .log = job->workspace.log });
+        process_succeeds(&(struct launch){ .command = command, .log = job->staging.log });
     string_list_free(command);
     return succeeded;
 }
 
 bool run_wrapped(const struct job *job, string_list *command, int *status, struct error *err)
 {
-    struct launch launch = { .command = command, .environment = &job->workspace.environment };
+    struct launch launch = { .command = command, .environment = &job->staging.environment };
     pid_t pid = process_start(&launch, err);
     if (pid > 0)
-        *status = process_supervise(pid, job->workspace.lock);
+        *status = process_supervise(pid, job->staging.lock);
     string_list_free(command);
     return pid > 0;
 }
@@ -54,19 +54,19 @@ bool run_attached(const struct job *job, string_list *sampler, enum start start,
     pid_t sampler_pid = -1;
     if (open_gate(gate, err)) {
         pid_t pid = process_start(&(struct launch){ .command = &job->program.command,
-                                                    .environment = &job->workspace.environment,
+                                                    .environment = &job->staging.environment,
                                                     .gate = gate },
                                   err);
         string_list_add(sampler, "%ld", (long)pid);
         struct launch launch = { .command = sampler,
-                                 .log = job->workspace.log,
+                                 .log = job->staging.log,
                                  .input = start == START_AT_ONCE ? 0 : gate[1] };
         if (pid > 0 && (sampler_pid = process_start(&launch, err)) < 0)
             kill(pid, SIGKILL);
         close(gate[0]);
         close(gate[1]);
         if (pid > 0)
-            *status = process_supervise(pid, job->workspace.lock);
+            *status = process_supervise(pid, job->staging.lock);
     }
     if (sampler_pid > 0) {
         kill(sampler_pid, SIGINT); /* or py-spy would wait for whatever the program left running */
@@ -111,7 +111,7 @@ bool can_attach(const struct job *job, const char *const *words)
 
 bool explain_refusal(const struct job *job, const char *name, struct error *err)
 {
-    char *complaint = workspace_complaint(&job->workspace);
+    char *complaint = staging_complaint(&job->staging);
     if (strstr(complaint, "ermission") || strstr(complaint, "not permitted") ||
         strstr(complaint, "requires root"))
         error_set(err, 0,
@@ -136,6 +136,6 @@ bool explain_missing_package(const struct job *job, const char *name, struct err
 void job_free(struct job *job)
 {
     free(job->executable);
-    workspace_close(&job->workspace);
+    staging_close(&job->staging);
     program_free(&job->program);
 }

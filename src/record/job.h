@@ -3,11 +3,11 @@
 #define HOTLINE_RECORD_JOB_H
 
 #include "record/program.h"
-#include "record/workspace.h"
+#include "record/staging.h"
 
 struct job {
     struct program program;
-    struct workspace workspace;
+    struct staging staging;
     bool memory;
 
     /* What a recorder's check finds out. */
@@ -24,7 +24,7 @@ const char *job_interpreter(const struct job *job);
 #define ADD(command, ...) add_all(command, WORDS(__VA_ARGS__))
 void add_all(string_list *command, const char *const *words);
 
-/* These three free the command. The first keeps its output in the workspace's log. */
+/* These three free the command. The first keeps its output in the staging log. */
 bool run_quietly(const struct job *job, string_list *command);
 
 /* For a profiler that starts the program itself. */

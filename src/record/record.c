@@ -66,7 +66,7 @@ static bool prepare(struct recording_task *task, struct error *err)
     struct job *job = &task->job;
     job->memory = request->memory;
     if (!program_identify(request->command.items, request->command.count, &job->program, err) ||
-        !workspace_open(&job->workspace, err))
+        !staging_open(&job->staging, err))
         return false;
 
     string_list notes = { 0 };
@@ -114,7 +114,7 @@ static struct profile *load_written(const char *path)
 enum part_kind { PART_MARKED, PART_OPERATIONS, PART_WHOLE, PART_COUNT };
 
 struct part {
-    const char *written;   /* in the workspace */
+    const char *written;   /* in the staging folder */
     const char *extension; /* when it does not take the recording's own name */
     const char *what;
     struct profile *profile;
@@ -156,14 +156,14 @@ static bool save_part(const struct recording_task *task, struct part *part, cons
 static bool explain_empty_run(const struct recording_task *task, struct error *err)
 {
     struct stat status;
-    const char *written = task->job.workspace.profile;
+    const char *written = task->job.staging.profile;
     if (stat(written, &status) == 0 && status.st_size > EMPTY_PROFILE_LIMIT) {
         struct profile *profile = load_file(written, &(struct load_options){ 0 }, err);
         if (!profile)
             return false;
         profile_free(profile);
     }
-    char *complaint = workspace_complaint(&task->job.workspace);
+    char *complaint = staging_complaint(&task->job.staging);
     bool is_error = strstr(complaint, "Error:") || strstr(complaint, "ermission");
     error_set(err, 0, "%s recorded nothing: %s%s%s%s", task->profiler->name,
               task->profiler->when_empty, is_error ? " (" : "", is_error ? complaint : "",
@@ -186,12 +186,12 @@ static void list_parts(struct recording_task *task, const struct part parts[PART
 static bool save_run(struct recording_task *task, struct error *err)
 {
     static const enum part_kind naming_order[] = { PART_WHOLE, PART_MARKED, PART_OPERATIONS };
-    const struct workspace *workspace = &task->job.workspace;
+    const struct staging *staging = &task->job.staging;
     struct part parts[PART_COUNT] = {
-        [PART_MARKED] = { workspace->marked, ".marked.prof", " (from hotline.profile)" },
-        [PART_OPERATIONS] = { workspace->operations, ".operations.jsonl",
+        [PART_MARKED] = { staging->marked, ".marked.prof", " (from hotline.profile)" },
+        [PART_OPERATIONS] = { staging->operations, ".operations.jsonl",
                               " (from hotline.operation)" },
-        [PART_WHOLE] = { workspace->profile, task->profiler->extension, "" },
+        [PART_WHOLE] = { staging->profile, task->profiler->extension, "" },
     };
     const char *main_path = NULL;
     bool is_saved = true;
@@ -214,7 +214,7 @@ static bool save_run(struct recording_task *task, struct error *err)
 static bool run_once(struct recording_task *task, struct error *err)
 {
     int status = 0;
-    workspace_clear_run(&task->job.workspace);
+    staging_clear_run(&task->job.staging);
     if (!task->profiler->run(&task->job, &status, err))
         return false;
     report_ending(task, status);

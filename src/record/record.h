@@ -46,4 +46,7 @@ void record_request_free(struct record_request *request);
 /* The command as one line for a shell, after a `cd` if it runs elsewhere; safe on a terminal. */
 char *record_request_describe(const struct record_request *request) NEVER_NULL;
 
+/* For --with, the best first; NULL past the last. */
+const char *recorder_name(size_t index);
+
 #endif

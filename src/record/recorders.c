@@ -29,14 +29,14 @@ static bool has_sampling(struct job *job, struct error *err)
 
 static bool check_sampling(struct job *job, struct error *err)
 {
-    return can_attach(job, WORDS(job_interpreter(job), "-I", job->workspace.sampler, "check")) ||
+    return can_attach(job, WORDS(job_interpreter(job), "-I", job->staging.sampler, "check")) ||
            explain_refusal(job, "sampling", err);
 }
 
 static bool run_sampling(const struct job *job, int *status, struct error *err)
 {
     string_list command = { 0 };
-    ADD(&command, job_interpreter(job), "-I", job->workspace.sampler, job->workspace.profile);
+    ADD(&command, job_interpreter(job), "-I", job->staging.sampler, job->staging.profile);
     return run_attached(job, &command, START_WHEN_SAMPLER_CLOSES_INPUT, status, err);
 }
 
@@ -79,7 +79,7 @@ static bool run_py_spy(const struct job *job, int *status, struct error *err)
 {
     string_list command = { 0 };
     ADD(&command, job->executable, "record", "--format", "speedscope", "--output",
-        job->workspace.profile, "--full-filenames", "--idle", "--threads", "--subprocesses");
+        job->staging.profile, "--full-filenames", "--idle", "--threads", "--subprocesses");
     if (job->has_native_frames)
         ADD(&command, "--native");
     ADD(&command, "--pid");
@@ -99,7 +99,7 @@ static bool check_scalene(struct job *job, struct error *err)
 {
     if (!python_runs(job, "import scalene.scalene_config as c; print(c.scalene_version)"))
         return explain_refusal(job, "scalene", err);
-    char *version = workspace_complaint(&job->workspace);
+    char *version = staging_complaint(&job->staging);
     job->has_subcommands = !span_starts_with(span_of(version), "1.");
     free(version);
     return true;
@@ -129,8 +129,8 @@ static bool run_scalene(const struct job *job, int *status, struct error *err)
     if (!job->memory)
         ADD(&command, "--cpu-only");
     char *folder = project_folder(&job->program);
-    ADD(&command, "--outfile", job->workspace.profile, "--program-path", folder,
-        "--profile-exclude", job->workspace.folder, job->workspace.launcher, "---");
+    ADD(&command, "--outfile", job->staging.profile, "--program-path", folder, "--profile-exclude",
+        job->staging.folder, job->staging.launcher, "---");
     free(folder);
     add_launcher(&command, job, "scalene");
     return run_wrapped(job, &command, status, err);
@@ -142,7 +142,7 @@ static bool run_cprofile(const struct job *job, int *status, struct error *err)
 {
     string_list command = { 0 };
     add_words(&command, &job->program.python);
-    ADD(&command, job->workspace.launcher);
+    ADD(&command, job->staging.launcher);
     add_launcher(&command, job, "cprofile");
     return run_wrapped(job, &command, status, err);
 }
@@ -158,7 +158,7 @@ static bool has_perf(struct job *job, struct error *err)
 static void add_perf_record(string_list *command, const struct job *job)
 {
     ADD(command, job->executable, "record", "--quiet", "--no-buildid", "--event", "cpu-clock",
-        "--freq", "499", "-g", "--output", job->workspace.raw, "--");
+        "--freq", "499", "-g", "--output", job->staging.raw, "--");
 }
 
 static bool check_perf(struct job *job, struct error *err)
@@ -181,9 +181,9 @@ static bool run_perf(const struct job *job, int *status, struct error *err)
     if (!run_wrapped(job, &command, status, err))
         return false;
     ADD(&script, "sh", "-c", "exec \"$0\" script --input \"$1\" >\"$2\"", job->executable,
-        job->workspace.raw, job->workspace.profile);
+        job->staging.raw, job->staging.profile);
     if (!run_quietly(job, &script))
-        unlink(job->workspace.profile);
+        unlink(job->staging.profile);
     return true;
 }
 
@@ -279,4 +279,9 @@ const struct profiler *choose_profiler(const char *name, struct job *job, string
         string_list_add(notes, "%s", err->message);
     }
     return NULL;
+}
+
+const char *recorder_name(size_t index)
+{
+    return index < COUNT(profilers) ? profilers[index].name : NULL;
 }

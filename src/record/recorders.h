@@ -18,7 +18,8 @@ struct profiler {
     bool (*is_installed)(struct job *job, struct error *err);
     bool (*check)(struct job *job, struct error *err);
 
-    /* Runs the program, to leave a profile in the workspace and the status that wait() gave. */
+    /* Runs the program, to leave a profile in the staging folder and the status that wait() gave.
+     */
     bool (*run)(const struct job *job, int *status, struct error *err);
 };
 

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/path.h"
+#include "tables/short_names.h"
 
 const struct column *column_for_programs(const struct table *table, size_t index)
 {
@@ -44,26 +44,11 @@ struct value typical_value(const struct listing *listing, const struct column *c
     return value;
 }
 
-/* A package's file from the package on, and any other file with its folder. */
-static const char *brief_path(const char *path)
-{
-    const char *name = path_base_name(path), *packages = strstr(path, "-packages");
-    if (packages && packages + strlen("-packages/") <= name &&
-        path_is_separator(packages[strlen("-packages")]))
-        return packages + strlen("-packages/");
-    if (!path_is_absolute(path) || name == path)
-        return path;
-    const char *folder = name - 1;
-    while (folder > path && !path_is_separator(folder[-1]))
-        folder--;
-    return folder > path + 1 ? folder : path;
-}
-
 char *text_for_people(struct value value, bool is_brief)
 {
     struct buffer text = { 0 };
     if (value.kind == VALUE_PLACE && is_brief)
-        value.text = brief_path(value.text);
+        value.text = short_path(value.text);
     value_print(&text, value);
     return buffer_release(&text);
 }

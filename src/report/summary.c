@@ -40,7 +40,7 @@ share_list list_shares(const struct analysis *analysis)
     share_list shares = { 0 };
     for (enum bucket bucket = 0; bucket < BUCKET_COUNT; bucket++) {
         double amount = breakdown->buckets[bucket];
-        if (!(amount > 0))
+        if (!(percent_of(amount, breakdown->whole) >= VISIBLE_PERCENT))
             continue;
         struct share share = { buckets[bucket].title, bucket, amount,
                                percent_of(amount, breakdown->whole) };
@@ -50,7 +50,7 @@ share_list list_shares(const struct analysis *analysis)
     double unlisted = breakdown->whole - breakdown->listed;
     double percent = percent_of(unlisted, breakdown->whole);
     if (shares.count && percent >= NOTABLE_PERCENT)
-        ARRAY_PUSH(shares, (struct share){ "Not listed", NO_BUCKET, unlisted, percent });
+        ARRAY_PUSH(shares, (struct share){ "Not listed", NO_BUCKET, unlisted, percent, true });
     return shares;
 }
 
@@ -69,6 +69,8 @@ const char *shares_title(const struct analysis *analysis)
     const struct metric *metric = breakdown_metric(analysis);
     if (metric->unit == UNIT_BYTES)
         return "Where the memory goes";
+    if (metric->role == ROLE_GPU_TIME)
+        return "Where the GPU time goes";
     return metric->role == ROLE_TIME || metric->unit == UNIT_SECONDS ? "Where the time goes"
                                                                      : "Where the cost is";
 }

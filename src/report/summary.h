@@ -5,11 +5,15 @@
 #include "analysis/findings.h"
 #include "tables/table.h"
 
+/* A smaller share rounds to nothing. */
+#define VISIBLE_PERCENT 0.05
+
 /* One bar of "Where the time goes". */
 struct share {
     const char *title;
     enum bucket bucket; /* NO_BUCKET for the cost that the profile does not list */
     double amount, percent;
+    bool is_remainder;
     char families[96]; /* the largest few: "re 12%, json 3%" */
 };
 

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "report/text_layout.h"
+#include "tables/short_names.h"
 
 /* A line whose blanks are printed only when something follows them. */
 struct pen {
@@ -27,8 +28,14 @@ static char *shorten(const char *text, enum value_kind kind, int width)
     if (text_width(whole) <= width)
         return xstrdup(text);
     if (kind != VALUE_PLACE) {
-        struct span start = text_fit_start(whole, width - 1);
-        return xasprintf("%.*s…", (int)start.length, start.start);
+        struct buffer name = { 0 };
+        buffer_add(&name, whole);
+        shorten_builtin(&name);
+        if (text_width(buffer_span(&name)) > width) {
+            buffer_truncate(&name, text_fit_start(buffer_span(&name), width - 1).length);
+            buffer_add_text(&name, "…");
+        }
+        return buffer_release(&name);
     }
     const char *end = text_fit_end(whole, width - 1).start, *folder = strpbrk(end, "/\\");
     const char *name = path_base_name(text);

@@ -49,7 +49,7 @@ TEST(every_view_follows_the_choice_of_threads)
     assert_shows(screen, "2 of 3 threads");
     assert_shows(screen, "100% = 140 samples");
     screen_press(screen, "t g Enter");
-    assert_hides(screen, "of 3 threads");
+    assert_shows(screen, "100% = 240 samples");
     screen_close(screen);
 }
 

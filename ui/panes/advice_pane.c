@@ -53,7 +53,7 @@ static void write_advice(struct prose *prose, const struct advice *advice, size_
 
 static int sureness(const struct advice *advice)
 {
-    return 2 * (int)advice->confidence + (advice->evidence == EVIDENCE_PLACE);
+    return 2 * (int)advice->confidence + (strcmp(advice->id, "fix-hotspot") == 0);
 }
 
 /* With room for one item, something that the user can go and change beats a rule of thumb. */

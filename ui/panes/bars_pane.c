@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "report/summary.h"
 #include "tables/listing.h"
 #include "tables/run_tables.h"
 #include "ui/panes/panes.h"
@@ -10,32 +11,12 @@
 
 enum { TOP_ENTRIES = 5, WIDEST_LABEL = 26, PERCENT_WIDTH = 7, AMOUNT_WIDTH = 9 };
 
-#define VISIBLE_PERCENT 0.05
-
-struct share {
-    const char *label;
-    double amount;
-    enum bucket bucket;
-    bool is_remainder;
-};
-
 struct bars_pane {
-    ARRAY(struct share) shares;
+    share_list shares;
     double whole;
     enum unit unit;
     struct cursor cursor;
 };
-
-static void list_buckets(struct bars_pane *pane, const struct breakdown *breakdown)
-{
-    for (enum bucket bucket = 0; bucket < BUCKET_COUNT; bucket++)
-        if (percent_of(breakdown->buckets[bucket], pane->whole) >= VISIBLE_PERCENT)
-            ARRAY_PUSH(pane->shares,
-                       (struct share){ buckets[bucket].title, breakdown->buckets[bucket], bucket });
-    double unlisted = breakdown->whole - breakdown->listed;
-    if (percent_of(unlisted, pane->whole) >= 0.5)
-        ARRAY_PUSH(pane->shares, (struct share){ "Not listed", unlisted, NO_BUCKET, true });
-}
 
 static void list_top_entries(struct bars_pane *pane, const struct analysis *analysis)
 {
@@ -48,11 +29,12 @@ static void list_top_entries(struct bars_pane *pane, const struct analysis *anal
         uint32_t row = listing.rows.items[i];
         double amount = column_value(table->columns, analysis, row).number;
         ARRAY_PUSH(pane->shares,
-                   (struct share){ column_value(name, analysis, row).text, amount, NO_BUCKET });
+                   (struct share){ column_value(name, analysis, row).text, NO_BUCKET, amount });
         rest -= amount;
     }
     if (percent_of(rest, pane->whole) >= VISIBLE_PERCENT)
-        ARRAY_PUSH(pane->shares, (struct share){ "All others", rest, NO_BUCKET, true });
+        ARRAY_PUSH(pane->shares,
+                   (struct share){ "All others", NO_BUCKET, rest, .is_remainder = true });
     listing_free(&listing);
 }
 
@@ -61,13 +43,12 @@ static void refresh(struct app *app, void *state, enum refresh why)
     (void)why;
     struct bars_pane *pane = state;
     const struct breakdown *breakdown = &app->analysis->breakdown;
-    pane->shares.count = 0;
+    free(pane->shares.items);
+    pane->shares = list_shares(app->analysis);
     pane->whole = breakdown->whole;
     pane->unit = breakdown_metric(app->analysis)->unit;
     if (breakdown->scheme == SCHEME_NONE)
         list_top_entries(pane, app->analysis);
-    else
-        list_buckets(pane, breakdown);
     cursor_set_count(&pane->cursor, pane->shares.count);
 }
 
@@ -107,7 +88,7 @@ static void draw_share(const struct app *app, const struct bars_pane *pane,
                             ? style_of_bucket(share->bucket)
                             : STYLE_DEFINITION;
     int x = 1 + label_width + PERCENT_WIDTH;
-    canvas_fit(line, 1, 0, label_width, share->bucket == NO_BUCKET ? text : colour, share->label);
+    canvas_fit(line, 1, 0, label_width, share->bucket == NO_BUCKET ? text : colour, share->title);
     canvas_right(line, x, 0, share->is_remainder ? STYLE_QUIET : STYLE_STRONG,
                  format_amount(percent, UNIT_PERCENT).text);
     x += AMOUNT_WIDTH;
@@ -130,25 +111,14 @@ static void draw_folded(const struct app *app, const struct bars_pane *pane, str
         draw_labelled_bar(line, 1, 0, line.width - 2, breakdown->buckets, breakdown->whole);
     else if (pane->shares.count)
         draw_share(app, pane, pane->shares.items, line,
-                   smaller(width_of(pane->shares.items[0].label), WIDEST_LABEL));
-}
-
-static void write_title(const struct analysis *analysis, struct buffer *title)
-{
-    const struct metric *metric = breakdown_metric(analysis);
-    if (metric->role == ROLE_TIME)
-        buffer_add_text(title, "Where the time goes");
-    else if (metric->role == ROLE_GPU_TIME)
-        buffer_add_text(title, "Where the GPU time goes");
-    else
-        buffer_printf(title, "Shares of %s", metric->name);
+                   smaller(width_of(pane->shares.items[0].title), WIDEST_LABEL));
 }
 
 static void draw(struct app *app, void *state, struct drawing *drawing)
 {
     struct bars_pane *pane = state;
     struct canvas canvas = drawing->canvas;
-    write_title(app->analysis, &drawing->title);
+    buffer_add_text(&drawing->title, shares_title(app->analysis));
     if (drawing->focused && pane->shares.count)
         list_families(&app->analysis->breakdown, pane->shares.items[pane->cursor.at].bucket,
                       canvas.width - 28, &drawing->remark);
@@ -165,7 +135,7 @@ static void draw(struct app *app, void *state, struct drawing *drawing)
     int label_width = 0;
     for (size_t i = 0; i < pane->shares.count; i++)
         label_width =
-            smaller(larger(label_width, width_of(pane->shares.items[i].label)), WIDEST_LABEL);
+            smaller(larger(label_width, width_of(pane->shares.items[i].title)), WIDEST_LABEL);
     cursor_fit(&pane->cursor, canvas.height);
     for (size_t i = pane->cursor.top; i < pane->shares.count; i++) {
         struct canvas line = canvas_part(canvas, 0, (int)(i - pane->cursor.top), canvas.width, 1);

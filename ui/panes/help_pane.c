@@ -33,8 +33,13 @@ static void write_heading(struct prose *prose, const char *heading)
 static void write_keys(struct prose *prose, const struct app *app)
 {
     write_heading(prose, "Keys");
-    for (enum action action = ACTION_NONE + 1; action < ACTION_COUNT; action++)
-        define(prose, STYLE_KEY, keymap_names(&app->keys, action, 3).text, actions[action].help);
+    /* Moving comes last, since it needs the least telling. */
+    for (unsigned i = 0; i < ACTION_COUNT; i++) {
+        enum action action = (ACTION_ENTER + i) % ACTION_COUNT;
+        if (action != ACTION_NONE)
+            define(prose, STYLE_KEY, keymap_names(&app->keys, action, 3).text,
+                   actions[action].help);
+    }
     define(prose, STYLE_KEY, "Mouse", "Selects, sorts on a heading, scrolls");
 }
 

@@ -88,6 +88,10 @@ static void draw_lines(struct app *app, struct source_pane *pane, struct canvas 
     pane->first_row = y;
     if (canvas.height - y != pane->cursor.height)
         pane->cursor.wants_centre = true;
+    if (pane->cursor.wants_centre && !code->analysis->tally->has_lines) {
+        pane->cursor.wants_centre = false; /* a function's figures are about the lines below */
+        pane->cursor.top = pane->cursor.at;
+    }
     cursor_fit(&pane->cursor, canvas.height - y);
     for (size_t i = pane->cursor.top; i < code->numbers.count && y < canvas.height; i++, y++) {
         uint32_t number = code->numbers.items[i];

@@ -2,6 +2,7 @@
 #ifndef HOTLINE_UI_WIDGETS_CELL_H
 #define HOTLINE_UI_WIDGETS_CELL_H
 
+#include "tables/short_names.h"
 #include "ui/canvas.h"
 
 struct cell_size {
@@ -11,8 +12,5 @@ struct cell_size {
 /* Without `whole_path`, a place is its file's name, or its path within a package. */
 struct cell_size measure_cell(struct value value, bool whole_path);
 void draw_cell(struct canvas canvas, int x, int y, int width, struct value value, bool whole_path);
-
-/* "orders.py" for the user's own, "numpy/core/numeric.py" for an installed one. */
-const char *short_path(const char *path);
 
 #endif

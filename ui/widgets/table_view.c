@@ -116,12 +116,13 @@ int table_view_height(const struct table_view *view)
 
 static void draw_headings(const struct table_view *view, struct canvas canvas)
 {
+    static const char *const arrows[2][2] = { { "-", "+" }, { "▼", "▲" } };
     for (size_t i = 0; i < view->plan.count; i++) {
         const struct placed_column *placed = &view->plan.items[i];
         bool is_sorted = placed->column == sorted_column(view);
-        const char *arrow = !is_sorted                                   ? ""
-                            : listing_rises(&view->listing, view->query) ? "▲"
-                                                                         : "▼";
+        const char *arrow =
+            is_sorted ? arrows[canvas.grid->has_unicode][listing_rises(&view->listing, view->query)]
+                      : "";
         char *title = xasprintf("%s%s", column_title(placed->column, view->listing.subject), arrow);
         int indent = aligns_right(placed) ? larger(placed->width - width_of(title), 0) : 0;
         canvas_fit(canvas, placed->x + indent, 0, placed->width,

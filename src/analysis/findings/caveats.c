@@ -25,7 +25,7 @@ static const struct {
       "cProfile inflates code that makes many small calls, and counts operators on arrays as "
       "Python time." },
     { RECORDER_CPROFILE, ALWAYS,
-      "Before Python 3.12, cProfile sees only one thread. It never shows waits for the GIL." },
+      "Before Python 3.12, python -m cProfile sees one thread. It never shows waits for the GIL." },
     { RECORDER_PROFILE, ALWAYS,
       "The profile module inflates small calls greatly, and by default leaves waiting out." },
     { RECORDER_YAPPI, ALWAYS,

@@ -1,12 +1,12 @@
 /* A private temporary folder for one recording: the Python code that it needs, and what each run
  * writes. src/record/launcher.py and python/hotline know these names too. */
-#ifndef HOTLINE_RECORD_WORKSPACE_H
-#define HOTLINE_RECORD_WORKSPACE_H
+#ifndef HOTLINE_RECORD_STAGING_H
+#define HOTLINE_RECORD_STAGING_H
 
 #include "base/array.h"
 #include "base/error.h"
 
-struct workspace {
+struct staging {
     char *folder;
     char *launcher, *sampler; /* scripts */
     char *run;                /* the folder of those below, emptied before each run */
@@ -19,13 +19,13 @@ struct workspace {
     string_list environment;  /* that makes the hotline module importable, and points it here */
 };
 
-/* Close the workspace whatever the result. */
-bool workspace_open(struct workspace *workspace, struct error *err);
-void workspace_close(struct workspace *workspace);
+/* Close it whatever the result. */
+bool staging_open(struct staging *staging, struct error *err);
+void staging_close(struct staging *staging);
 
-void workspace_clear_run(const struct workspace *workspace);
+void staging_clear_run(const struct staging *staging);
 
 /* The profiler's last error, or failing that its last line. Empty if it said nothing. */
-char *workspace_complaint(const struct workspace *workspace) NEVER_NULL;
+char *staging_complaint(const struct staging *staging) NEVER_NULL;
 
 #endif
