@@ -456,3 +456,5 @@ dist-hook:
 .PHONY: deb
 deb: all
 	MAKE='$(MAKE)' $(SHELL) $(srcdir)/build-aux/hotline-deb $(srcdir) $(VERSION)
+
+include $(srcdir)/tests/bench/bench.am

@@ -1,0 +1,96 @@
+"""Presses keys in the explorer through a pseudo-terminal, and gives the CPU time of each."""
+
+import os
+import pty
+import select
+import sys
+import termios
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+ROWS, COLUMNS = 40, 140
+POLL_SECONDS = 0.002
+
+# What is timed, and the keys that do it. The sorts go through every column of every view.
+STEPS = [
+    *(
+        step
+        for view in "2345691"
+        for step in [("view", view), ("cursor", "jjk"), ("sort", "s" * 8), ("cursor", "Gg")]
+    ),
+    ("filter", "/get_r\r\x7f"),
+    ("view", "2"),
+    ("filter", "/ry_1\r\x7f"),
+    ("only my code", "o"),
+    ("view", "1"),
+    ("only my code", "o"),
+    ("metric", "mmm"),
+]
+
+
+class Response(NamedTuple):
+    seconds: float
+    size: int  # of what was sent to the terminal
+
+
+class Explorer:
+    def __init__(self, command):
+        self.pid, self.terminal = pty.fork()
+        if self.pid == 0:
+            size = {"LINES": str(ROWS), "COLUMNS": str(COLUMNS)}
+            os.execve(command[0], command, {"TERM": "xterm-256color", "LANG": "C.UTF-8", **size})
+        self.spent = 0
+        self.first_screen = self.response()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        os.close(self.terminal)
+        os.waitpid(self.pid, 0)
+
+    def cpu_seconds(self):
+        return int(Path(f"/proc/{self.pid}/schedstat").read_text().split()[0]) / 1e9
+
+    def awaits_key(self):
+        state = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[0]
+        if state == "Z":
+            sys.exit("bench: the explorer has ended")
+        has_started = not termios.tcgetattr(self.terminal)[3] & termios.ICANON
+        return state == "S" and has_started and self.cpu_seconds() > self.spent
+
+    def read(self):
+        size = 0
+        while select.select([self.terminal], [], [], POLL_SECONDS)[0]:
+            size += len(os.read(self.terminal, 1 << 16))
+        return size
+
+    def response(self):
+        size = 0
+        while not self.awaits_key():
+            size += self.read()
+        size += self.read()
+        before, self.spent = self.spent, self.cpu_seconds()
+        return Response(self.spent - before, size)
+
+    def press(self, key):
+        os.write(self.terminal, key.encode())
+        return self.response()
+
+    def idle_seconds(self):
+        time.sleep(1)
+        return self.cpu_seconds() - self.spent
+
+
+def slowest_keys(runs, command):
+    """For each kind of step, the seconds of its slowest key. Each run starts afresh."""
+    presses = [(kind, key) for kind, keys in STEPS for key in keys]
+    rounds = []
+    for _ in range(runs):
+        with Explorer(command) as explorer:
+            rounds.append([explorer.press(key).seconds for _, key in presses])
+    slowest = {}
+    for (kind, _), seconds in zip(presses, map(min, zip(*rounds))):
+        slowest[kind] = max(seconds, slowest.get(kind, 0))
+    return slowest
