@@ -7,15 +7,7 @@
 #include "readers/code_kind.h"
 #include "readers/pprof/wire.h"
 
-struct pprof_locations pprof_locations_new(struct pprof_document *document, struct builder *out)
-{
-    return (struct pprof_locations){
-        .document = document,
-        .out = out,
-        .ranges = xcalloc(document->locations.messages.count, sizeof(struct frame_range)),
-        .functions = ids_new(document->functions.messages.count),
-    };
-}
+enum { CACHE_LINE = 64 };
 
 void pprof_locations_free(struct pprof_locations *locations)
 {
@@ -39,8 +31,11 @@ static struct span module_of(struct pprof_document *document, struct span locati
     uint32_t row = id ? pprof_row(document, &document->mappings, id) : NO_ID;
     if (row == NO_ID)
         return SPAN("");
-    uint64_t path = varint_field(document->mappings.messages.items[row], MAPPING_FILE);
-    struct span folder, module = pprof_string(document, path);
+    struct span mapping = document->mappings.messages.items[row];
+    pprof_spend(document, mapping.length);
+    if (document->failed)
+        return SPAN("");
+    struct span folder, module = pprof_string(document, varint_field(mapping, MAPPING_FILE));
     span_split_last(module, '/', &folder, &module);
     return module;
 }
@@ -55,7 +50,7 @@ static enum function_kind kind_of(struct span message, struct function_key key, 
 }
 
 static function_id add_function(struct pprof_locations *locations, struct span message,
-                                struct span location)
+                                struct span module)
 {
     struct pprof_document *document = locations->document;
     uint64_t fields[FUNCTION_FIELD_START_LINE + 1];
@@ -72,12 +67,12 @@ static function_id add_function(struct pprof_locations *locations, struct span m
     if (key.name.length == 0 && !locations->is_ours)
         key.name = SPAN("[unknown]");
     if (file.length == 0 || locations->is_ours)
-        key.module = module_of(document, location);
+        key.module = module;
     key.kind = kind_of(message, key, file);
     return builder_function(locations->out, key);
 }
 
-static void add_line(struct pprof_locations *locations, struct span line, struct span location)
+static void add_line(struct pprof_locations *locations, struct span line, struct span module)
 {
     struct pprof_document *document = locations->document;
     uint64_t fields[LINE_NUMBER + 1];
@@ -88,7 +83,7 @@ static void add_line(struct pprof_locations *locations, struct span line, struct
         return;
     function_id *function = &locations->functions[row];
     if (*function == NO_ID)
-        *function = add_function(locations, document->functions.messages.items[row], location);
+        *function = add_function(locations, document->functions.messages.items[row], module);
     uint64_t other_file = locations->is_ours ? varint_field(line, LINE_OTHER_FILE) : 0;
     file_id file = other_file ? builder_file(locations->out, pprof_string(document, other_file))
                               : builder_profile(locations->out)->functions.items[*function].file;
@@ -96,11 +91,12 @@ static void add_line(struct pprof_locations *locations, struct span line, struct
                builder_frame_in(locations->out, *function, file, line_number(fields[LINE_NUMBER])));
 }
 
-static void add_bare_address(struct pprof_locations *locations, struct span location)
+static void add_bare_address(struct pprof_locations *locations, struct span location,
+                             struct span module)
 {
     char name[sizeof "0xffffffffffffffff"];
     snprintf(name, sizeof name, "0x%" PRIx64, varint_field(location, LOCATION_ADDRESS));
-    struct function_key key = { span_of(name), module_of(locations->document, location), NO_ID };
+    struct function_key key = { span_of(name), module, NO_ID };
     key.kind = is_kernel_module(key.module) ? FUNCTION_KERNEL : FUNCTION_NATIVE;
     ARRAY_PUSH(locations->frames,
                builder_frame(locations->out, builder_function(locations->out, key), 0));
@@ -109,14 +105,33 @@ static void add_bare_address(struct pprof_locations *locations, struct span loca
 static struct frame_range add_location(struct pprof_locations *locations, struct span location)
 {
     size_t first = locations->frames.count;
-    struct span rest = location;
+    struct span rest = location, module = module_of(locations->document, location);
     for (struct field field; take_field(&rest, &field);)
         if (field.number == LOCATION_LINE)
-            add_line(locations, field.bytes, location);
+            add_line(locations, field.bytes, module);
     pprof_expect_end(locations->document, rest);
     if (locations->frames.count == first)
-        add_bare_address(locations, location);
-    return (struct frame_range){ (uint32_t)first, (uint32_t)(locations->frames.count - first) };
+        add_bare_address(locations, location, module);
+    uint32_t count = (uint32_t)(locations->frames.count - first);
+    if (count > 1)
+        return (struct frame_range){ (uint32_t)first, count };
+    return (struct frame_range){ locations->frames.items[--locations->frames.count], 1 };
+}
+
+struct pprof_locations read_pprof_locations(struct pprof_document *document, struct builder *out,
+                                            bool is_ours)
+{
+    const span_list *messages = &document->locations.messages;
+    struct pprof_locations locations = {
+        .document = document,
+        .out = out,
+        .is_ours = is_ours,
+        .ranges = xcalloc(messages->count, sizeof *locations.ranges),
+        .functions = ids_new(document->functions.messages.count),
+    };
+    for (size_t row = 0; row < messages->count && !document->failed; row++)
+        locations.ranges[row] = add_location(&locations, messages->items[row]);
+    return locations;
 }
 
 /* Each step is a loop of its own, so that the waits for memory overlap. */
@@ -141,12 +156,11 @@ static void find_path(struct pprof_locations *locations)
     id_list *path = &locations->path;
     path->count = 0;
     for (size_t i = 0; i < locations->rows.count && path->count <= STACK_DEPTH_LIMIT; i++) {
-        uint32_t row = locations->rows.items[i];
-        struct frame_range *range = &locations->ranges[row];
-        if (range->count == 0)
-            *range = add_location(locations, document->locations.messages.items[row]);
+        const struct frame_range *range = &locations->ranges[locations->rows.items[i]];
+        const frame_id *frames =
+            range->count == 1 ? &range->first : &locations->frames.items[range->first];
         for (uint32_t frame = 0; frame < range->count; frame++)
-            ARRAY_PUSH(*path, locations->frames.items[range->first + frame]);
+            ARRAY_PUSH(*path, frames[frame]);
     }
     if (path->count > STACK_DEPTH_LIMIT)
         pprof_fail(document, "a stack is deeper than the limit of 100,000 frames");
@@ -161,6 +175,25 @@ static stack_id add_stack(struct pprof_locations *locations, struct span ids)
     for (size_t i = locations->path.count; i-- > 0;)
         stack = builder_stack(locations->out, stack, locations->path.items[i]);
     return stack;
+}
+
+void pprof_prefetch_stacks(const struct pprof_locations *locations, const struct span *ids,
+                           size_t count)
+{
+    uint64_t hashes[PPROF_BATCH];
+    uint32_t lists[PPROF_BATCH];
+    for (size_t i = 0; i < count; i++)
+        id_table_prefetch(&locations->list_index, hashes[i] = hash_bytes(ids[i]));
+    for (size_t i = 0; i < count; i++) {
+        struct id_search search = id_search_start(hashes[i]);
+        if ((lists[i] = id_table_next(&locations->list_index, &search)) != NO_ID)
+            __builtin_prefetch(&locations->lists.items[lists[i]]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct span known = lists[i] == NO_ID ? SPAN("") : locations->lists.items[lists[i]].ids;
+        for (size_t at = 0; at < known.length + CACHE_LINE - 1; at += CACHE_LINE)
+            __builtin_prefetch(span_from(known, at).start);
+    }
 }
 
 stack_id pprof_stack(struct pprof_locations *locations, struct span ids, bool is_in_document)

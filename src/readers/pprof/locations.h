@@ -1,4 +1,4 @@
-/* Turns a sample's locations into a stack. Each location is looked at once, when first used. */
+/* Turns a sample's locations into a stack. */
 #ifndef HOTLINE_READERS_PPROF_LOCATIONS_H
 #define HOTLINE_READERS_PPROF_LOCATIONS_H
 
@@ -16,7 +16,7 @@ struct pprof_locations {
     bool is_ours; /* so names, modules and our own fields are as they should be */
 
     struct frame_range {
-        uint32_t first, count; /* in `frames`, innermost first */
+        uint32_t first, count; /* in `frames`, innermost first; a lone frame is `first` itself */
     } * ranges;
     id_list frames;
     id_list rows, path; /* the locations and the frames of the sample at hand, leaf first */
@@ -27,8 +27,15 @@ struct pprof_locations {
     ARRAY(struct known_list) lists;
 };
 
-struct pprof_locations pprof_locations_new(struct pprof_document *document, struct builder *out);
+struct pprof_locations read_pprof_locations(struct pprof_document *document, struct builder *out,
+                                            bool is_ours);
 void pprof_locations_free(struct pprof_locations *locations);
+
+enum { PPROF_BATCH = 32 };
+
+/* Starts to fetch what pprof_stack will need for at most a batch of lists. */
+void pprof_prefetch_stacks(const struct pprof_locations *locations, const struct span *ids,
+                           size_t count);
 
 /* Of packed ids, leaf first. A list that lies in the document is remembered. */
 stack_id pprof_stack(struct pprof_locations *locations, struct span ids, bool is_in_document);

@@ -35,11 +35,16 @@ struct pprof {
     bool has_negative_values;
 };
 
+struct parsed_sample {
+    struct sample sample;
+    int64_t values[METRIC_LIMIT];
+};
+
 /* One sample's fields. */
 struct sample_parts {
     struct span ids;
     size_t id_fields, value_count;
-    int64_t values[METRIC_LIMIT];
+    int64_t *values; /* room for METRIC_LIMIT */
     struct span labels[USE_NONE];
 };
 
@@ -145,34 +150,56 @@ static bool split_sample(struct pprof *reading, struct span message, struct samp
     return !reading->document.failed;
 }
 
-static void read_sample(struct pprof *reading, struct span message)
+static void parse_sample(struct pprof *reading, struct span message, struct parsed_sample *parsed)
 {
-    struct sample_parts parts = { 0 };
+    struct sample_parts parts = { .values = parsed->values };
     if (!split_sample(reading, message, &parts))
         return;
     uint64_t state = varint_field(parts.labels[USE_STATE], LABEL_NUMBER);
-    struct sample sample = {
+    parsed->sample = (struct sample){
         .stack = pprof_stack(&reading->locations, parts.ids, parts.id_fields == 1),
         .thread = thread_of(reading, parts.labels),
         .state = state <= STATE_OFF_CPU ? (enum thread_state)state : STATE_UNKNOWN,
     };
-    for (metric_id metric = 0; metric < parts.value_count; metric++) {
-        reading->has_negative_values |= parts.values[metric] < 0;
-        builder_add_sample(reading->out, sample, metric,
-                           (double)parts.values[metric] / reading->types.divisors[metric]);
+}
+
+static void add_samples(struct pprof *reading, const struct parsed_sample *batch, size_t count)
+{
+    for (metric_id metric = 0; metric < reading->types.count; metric++) {
+        for (const struct parsed_sample *parsed = batch; parsed < batch + count; parsed++) {
+            reading->has_negative_values |= parsed->values[metric] < 0;
+            builder_add_sample(reading->out, parsed->sample, metric,
+                               (double)parsed->values[metric] / reading->types.divisors[metric]);
+        }
     }
+}
+
+/* Looking at several samples at once lets the waits for memory overlap. */
+static void read_batch(struct pprof *reading, struct span *rest)
+{
+    struct span samples[PPROF_BATCH], ids[PPROF_BATCH];
+    size_t count = 0;
+    for (struct field field; count < PPROF_BATCH && take_field(rest, &field);) {
+        if (field.number != PROFILE_SAMPLE)
+            continue;
+        struct span message = samples[count] = field.bytes;
+        ids[count++] = take_field(&message, &field) ? field.bytes : SPAN("");
+    }
+    pprof_prefetch_stacks(&reading->locations, ids, count);
+    struct parsed_sample batch[PPROF_BATCH] = { 0 };
+    for (size_t i = 0; i < count && !reading->document.failed; i++)
+        parse_sample(reading, samples[i], &batch[i]);
+    if (!reading->document.failed)
+        add_samples(reading, batch, count);
 }
 
 static void read_samples(struct pprof *reading)
 {
     struct pprof_document *document = &reading->document;
-    reading->locations = pprof_locations_new(document, reading->out);
-    reading->locations.is_ours = reading->types.is_ours;
+    reading->locations = read_pprof_locations(document, reading->out, reading->types.is_ours);
     reading->label_uses = ids_new(document->strings.count);
-    struct span rest = document->bytes;
-    for (struct field field; !document->failed && take_field(&rest, &field);)
-        if (field.number == PROFILE_SAMPLE)
-            read_sample(reading, field.bytes);
+    for (struct span rest = document->bytes; rest.length && !document->failed;)
+        read_batch(reading, &rest);
 
     const struct profile *profile = builder_profile(reading->out);
     if (profile->samples.count == 0)

@@ -1,5 +1,7 @@
 #include "readers/pprof/wire.h"
 
+enum { LOOK_AHEAD = 1024 };
+
 enum taking { TAKEN, CUT_SHORT, DAMAGED };
 
 static enum taking varint_fault(struct span bytes)
@@ -7,7 +9,8 @@ static enum taking varint_fault(struct span bytes)
     return bytes.length < LONGEST_VARINT ? CUT_SHORT : DAMAGED;
 }
 
-static inline enum taking try_field(struct span *message, struct field *field)
+static inline __attribute__((always_inline)) enum taking try_field(struct span *message,
+                                                                   struct field *field)
 {
     struct span rest = *message;
     uint64_t key, length;
@@ -40,6 +43,9 @@ static inline enum taking try_field(struct span *message, struct field *field)
         return CUT_SHORT;
     field->bytes = span_head(rest, (size_t)length);
     *message = span_from(rest, (size_t)length);
+    /* Hopping from field to field is a pattern that the processor does not foresee. */
+    if (message->length > LOOK_AHEAD)
+        __builtin_prefetch(message->start + LOOK_AHEAD);
     return TAKEN;
 }
 
@@ -57,7 +63,7 @@ bool is_cut_in_a_field(struct span message)
 bool read_varint_fields(struct span message, uint64_t *values, size_t count)
 {
     memset(values, 0, count * sizeof *values);
-    for (struct field field; take_field(&message, &field);)
+    for (struct field field; try_field(&message, &field) == TAKEN;)
         if (field.number < count)
             values[field.number] = field.value;
     return message.length == 0;
@@ -65,7 +71,7 @@ bool read_varint_fields(struct span message, uint64_t *values, size_t count)
 
 uint64_t varint_field(struct span message, uint64_t number)
 {
-    for (struct field field; take_field(&message, &field);)
+    for (struct field field; try_field(&message, &field) == TAKEN;)
         if (field.number == number)
             return field.value;
     return 0;
