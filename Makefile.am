@@ -257,7 +257,14 @@ libui_a_SOURCES = \
 	ui/carry.c ui/carry.h \
 	ui/chrome.h \
 	ui/commands.c ui/commands.h \
+	ui/compare/change_bars.c \
+	ui/compare/change_views.c \
+	ui/compare/changes_pane.c \
 	ui/compare/comparing.c ui/compare/comparing.h \
+	ui/compare/facing.c ui/compare/facing.h \
+	ui/compare/facing_lines.c ui/compare/facing_lines.h \
+	ui/compare/panes.h \
+	ui/compare/two_sources.c \
 	ui/editor.c ui/editor.h \
 	ui/event.c ui/event.h \
 	ui/explorer.c ui/explorer.h \

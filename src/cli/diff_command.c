@@ -9,20 +9,6 @@
 #include "report/diff_report.h"
 #include "tables/diff_tables.h"
 
-/* Two formats may have different defaults, and still a metric in common. */
-static void agree_on_metric(const struct pairing *pairing, struct scope scopes[SIDE_COUNT])
-{
-    for (enum side side = SIDE_COUNT; side-- > 0;) {
-        enum side other = other_side(side);
-        metric_id metric = counterpart_metric(pairing->sides[side].profile, scopes[side].metric,
-                                              pairing->sides[other].profile);
-        if (metric != NO_ID) {
-            scopes[other].metric = metric;
-            return;
-        }
-    }
-}
-
 static struct comparison *compare_as_asked(const struct options *options,
                                            const struct pairing *pairing, struct error *err)
 {

@@ -102,6 +102,19 @@ static char *name_files(const struct comparison *comparison, const id_list *file
     return buffer_release(&names);
 }
 
+static bool has_text_on_one_side(const struct pairing *pairing)
+{
+    for (size_t i = 0; i < pairing->files_without_text.count; i++) {
+        file_id file = pairing->files_without_text.items[i];
+        const struct source *base = sources_text(pairing->sides[SIDE_BASE].run->sources, file);
+        const struct source *now = sources_text(pairing->sides[SIDE_NEW].run->sources,
+                                                paired_id(pairing, ROW_FILE, file, SIDE_NEW));
+        if (!base->warning != !now->warning)
+            return pairing->sides[SIDE_NEW].profile->recording.is_python;
+    }
+    return false;
+}
+
 static void warn_of_source(const struct comparison *comparison, string_list *caveats)
 {
     const struct pairing *pairing = comparison->pairing;
@@ -113,6 +126,10 @@ static void warn_of_source(const struct comparison *comparison, string_list *cav
                         "and some may be paired wrongly. Name the source with --source-dir, and "
                         "the base run's with --base-source or --base-rev.",
                         blind);
+    if (has_text_on_one_side(pairing))
+        string_list_add(caveats,
+                        "Source helps to sort cost into buckets, and only one run has it, "
+                        "so the buckets and the verdict may differ for that reason alone.");
     if (*shared)
         string_list_add(caveats,
                         "The only source found for the base run's %s is the new run's, which may "

@@ -116,35 +116,47 @@ uint32_t clue_position(struct clues *clues, enum side side, function_id function
     return own->positions[function];
 }
 
+static struct body body_of(const struct outlined_text *text, file_id file,
+                           const struct definition *definition)
+{
+    if (!definition)
+        return (struct body){ 0 };
+    return (struct body){
+        .source = text->source,
+        .file = file,
+        .name = definition->name,
+        .outer_name = outer_name(&text->outline, definition),
+        .first_line = definition->first_line,
+        .keyword_line = definition->keyword_line,
+        .last_line = text->last_lines[definition - text->outline.definitions.items],
+    };
+}
+
 struct body clue_body(struct clues *clues, enum side side, function_id id)
 {
     const struct function *function = &clues->sides[side].profile->functions.items[id];
     struct span name = defined_name(function->name);
     const struct outlined_text *text = name.length ? outlined(clues, side, function->file) : NULL;
-    const struct definition *found =
-        text ? outline_around(&text->outline, clue_position(clues, side, id), name) : NULL;
-    if (!found)
-        return (struct body){ 0 };
-    return (struct body){
-        .source = text->source,
-        .name = name,
-        .outer_name = outer_name(&text->outline, found),
-        .first_line = found->first_line,
-        .keyword_line = found->keyword_line,
-        .last_line = text->last_lines[found - text->outline.definitions.items],
-    };
+    return body_of(text, function->file,
+                   text ? outline_around(&text->outline, clue_position(clues, side, id), name)
+                        : NULL);
 }
 
-struct twin clue_namesake(struct clues *clues, enum side side, function_id function)
+struct body clue_nth_body(struct clues *clues, enum side side, file_id file, size_t index)
 {
-    file_id file = matching_partner(&clues->pairing->of[ROW_FILE], side,
-                                    clues->sides[side].profile->functions.items[function].file);
+    const struct outlined_text *text = outlined(clues, side, file);
+    bool is_there = text && index < text->outline.definitions.count;
+    return body_of(text, file, is_there ? &text->outline.definitions.items[index] : NULL);
+}
+
+struct body clue_namesake(struct clues *clues, enum side side, struct body body)
+{
+    file_id file =
+        body.source ? matching_partner(&clues->pairing->of[ROW_FILE], side, body.file) : NO_ID;
     const struct outlined_text *text = outlined(clues, other_side(side), file);
-    struct body body = text ? clue_body(clues, side, function) : (struct body){ 0 };
-    uint32_t id =
-        body.source ? id_map_get(&text->by_name, qualified_key(body.outer_name, body.name)) : NO_ID;
-    return id == NO_ID ? (struct twin){ 0 }
-                       : (struct twin){ file, text->outline.definitions.items[id].first_line };
+    uint32_t index =
+        text ? id_map_get(&text->by_name, qualified_key(body.outer_name, body.name)) : NO_ID;
+    return clue_nth_body(clues, other_side(side), file, index);
 }
 
 static const struct metric *weighed_metric(const struct profile *profile)
@@ -152,14 +164,19 @@ static const struct metric *weighed_metric(const struct profile *profile)
     return &profile->metrics.items[profile->recording.default_metric];
 }
 
-/* The amount that makes a weight of 1. */
-static double weight_unit(const struct metric *metric)
+static double sum_of_selves(const struct metric *metric)
 {
     const figures *selves = metric->frames.count ? &metric->frames : &metric->samples;
-    double whole = 0;
+    double sum = 0;
     for (size_t i = 0; i < selves->count; i++)
-        whole += fabs(selves->items[i]);
-    return metric->sample_weight > 0 ? metric->sample_weight : whole > 0 ? whole / 1000 : 1;
+        sum += fabs(selves->items[i]);
+    return sum;
+}
+
+static double weight_unit(const struct metric *metric)
+{
+    double unit = metric->sample_weight > 0 ? metric->sample_weight : sum_of_selves(metric) / 1000;
+    return unit > 0 ? unit : 1;
 }
 
 static void weigh_frame(struct weights *weights, struct frame frame, double weight)
@@ -177,6 +194,7 @@ static struct weights weigh(const struct profile *profile, double unit)
         .stacks = xcalloc(profile->stacks.count, sizeof(double)),
         .functions = xcalloc(profile->functions.count, sizeof(double)),
         .lines = xcalloc(profile->lines.count, sizeof(double)),
+        .whole = sum_of_selves(metric) / unit,
         .unit = unit,
     };
     for (size_t i = 0; i < metric->samples.count; i++)
@@ -209,9 +227,16 @@ const struct weights *clue_weights(struct clues *clues, enum side side)
     return &own->weights;
 }
 
-bool weights_agree(double a, double b)
+static bool are_close(double a, double b)
 {
-    return fmin(a, b) >= TELLING_WEIGHT && fmax(a, b) <= fmin(a, b) * WIDEST_AGREEING_FACTOR;
+    return fmax(a, b) <= fmin(a, b) * WIDEST_AGREEING_FACTOR;
+}
+
+bool weights_agree(struct clues *clues, double base, double now)
+{
+    return fmin(base, now) >= TELLING_WEIGHT &&
+           (are_close(base, now) || are_close(base / clue_weights(clues, SIDE_BASE)->whole,
+                                              now / clue_weights(clues, SIDE_NEW)->whole));
 }
 
 struct span lasting_name(const char *name)

@@ -12,6 +12,7 @@
 /* Cost with callees. A weight of 1 is a sample, or else a thousandth of the run. */
 struct weights {
     double *stacks, *functions, *lines;
+    double whole;
     double unit; /* the amount that weighs 1 */
 };
 
@@ -38,7 +39,8 @@ struct clues {
 
 /* A Python function's text, from its first decorator to its last line. */
 struct body {
-    const struct source *source;  /* NULL when it was not found */
+    const struct source *source; /* NULL when it was not found */
+    file_id file;
     struct span name, outer_name; /* of the class or function around it */
     uint32_t first_line, keyword_line, last_line;
 };
@@ -54,13 +56,17 @@ uint32_t clue_position(struct clues *clues, enum side side, function_id function
 
 struct body clue_body(struct clues *clues, enum side side, function_id function);
 
-/* Where the other side's copy of the file still defines a function; nowhere without its text. */
-struct twin clue_namesake(struct clues *clues, enum side side, function_id function);
+/* A file's functions and classes in order, whether or not they ran; none after the last. */
+struct body clue_nth_body(struct clues *clues, enum side side, file_id file, size_t index);
+
+/* What the other side's copy of the file defines under the same name, in the same class. */
+struct body clue_namesake(struct clues *clues, enum side side, struct body body);
 
 const struct weights *clue_weights(struct clues *clues, enum side side);
 
-/* Whether two weights are large enough to tell, and close enough to be the same work. */
-bool weights_agree(double a, double b);
+/* Whether two weights are large enough to tell, and close enough to be the same work: as they
+ * stand, or as shares, since one machine may have been slower. */
+bool weights_agree(struct clues *clues, double base, double now);
 
 /* Without the address that differs in every run: "<function f at 0x7f...>". */
 struct span lasting_name(const char *name);

@@ -48,6 +48,19 @@ struct scope counterpart_scope(const struct profile *profile, struct scope scope
     return scope;
 }
 
+void agree_on_metric(const struct pairing *pairing, struct scope scopes[SIDE_COUNT])
+{
+    for (enum side side = SIDE_COUNT; side-- > 0;) {
+        enum side other = other_side(side);
+        metric_id metric = counterpart_metric(pairing->sides[side].profile, scopes[side].metric,
+                                              pairing->sides[other].profile);
+        if (metric != NO_ID) {
+            scopes[other].metric = metric;
+            return;
+        }
+    }
+}
+
 static bool check_metrics(const struct pairing *pairing, const struct scope scopes[SIDE_COUNT],
                           struct error *err)
 {

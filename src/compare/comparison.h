@@ -45,6 +45,9 @@ void comparison_free(struct comparison *comparison);
 metric_id counterpart_metric(const struct profile *profile, metric_id metric,
                              const struct profile *other);
 
+/* Two formats may have different defaults, and still a metric in common. The new side leads. */
+void agree_on_metric(const struct pairing *pairing, struct scope scopes[SIDE_COUNT]);
+
 /* The same choices in another profile, with threads found by name. Its metric is NO_ID when it
  * has none to match. The caller frees its threads. */
 struct scope counterpart_scope(const struct profile *profile, struct scope scope,

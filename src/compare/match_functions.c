@@ -165,18 +165,28 @@ static uint64_t end_of_body(void *search, enum side side, function_id id)
     return keys_of_body(search, side, id).last;
 }
 
-static uint64_t call_pattern(void *context, enum side side, function_id id)
+static uint64_t call_count(const struct search *search, enum side side, function_id id)
 {
-    struct search *search = context;
     double calls = calls_of(search, side, id);
-    if (isnan(calls) || !is_mine(search, side, id))
+    return isnan(calls) ? NO_KEY : key_of_text((struct span){ (const char *)&calls, sizeof calls });
+}
+
+static uint64_t call_pattern(void *search, enum side side, function_id id)
+{
+    if (!call_count(search, side, id) || !is_mine(search, side, id))
         return NO_KEY;
     const struct neighbours *around = neighbours_of(search, side, id);
-    uint64_t count = key_of_text((struct span){ (const char *)&calls, sizeof calls });
-    if (search->clues->sides[side].profile->edges.count == 0)
-        return calls >= TELLING_CALL_COUNT ? key_with(file_key(search, side, id), count) : NO_KEY;
-    return around->has_paired_caller ? key_with(key_with(count, around->callers), around->callees)
-                                     : NO_KEY;
+    return around->has_paired_caller
+               ? key_with(key_with(call_count(search, side, id), around->callers), around->callees)
+               : NO_KEY;
+}
+
+/* For when its caller was rewritten too, or the profile has no callers. */
+static uint64_t many_calls_in_file(void *search, enum side side, function_id id)
+{
+    return may_be_renamed(search, side, id) && calls_of(search, side, id) >= TELLING_CALL_COUNT
+               ? key_with(file_key(search, side, id), call_count(search, side, id))
+               : NO_KEY;
 }
 
 static uint64_t name_and_call_pattern(void *search, enum side side, function_id id)
@@ -232,12 +242,17 @@ static uint64_t sampled_caller_in_file(void *search, enum side side, function_id
 
 /* Second looks at a pair. */
 
+static struct body namesake_of(struct clues *clues, enum side side, function_id id)
+{
+    return clue_namesake(clues, side, clue_body(clues, side, id));
+}
+
 /* A function that the other side's source still defines just did not run there. */
 static bool both_are_gone(void *context, const function_id ids[SIDE_COUNT])
 {
     struct search *search = context;
-    return !clue_namesake(search->clues, SIDE_BASE, ids[SIDE_BASE]).line &&
-           !clue_namesake(search->clues, SIDE_NEW, ids[SIDE_NEW]).line;
+    return !namesake_of(search->clues, SIDE_BASE, ids[SIDE_BASE]).source &&
+           !namesake_of(search->clues, SIDE_NEW, ids[SIDE_NEW]).source;
 }
 
 /* Two methods may share a name, with only one of them seen in each run. */
@@ -291,7 +306,7 @@ static bool do_like_work(void *context, const function_id ids[SIDE_COUNT])
         callees[side] = around->main_callee;
         callee_matters |= around->main_callee_weight >= weights[side] * MAIN_CALLEE_SHARE;
     }
-    return weights_agree(weights[SIDE_BASE], weights[SIDE_NEW]) &&
+    return weights_agree(search->clues, weights[SIDE_BASE], weights[SIDE_NEW]) &&
            (!callee_matters || callees[SIDE_BASE] == callees[SIDE_NEW]) &&
            both_are_gone(search, ids) && body_likeness(search, ids) != 0;
 }
@@ -321,6 +336,7 @@ static const struct pass by_what_is_left[] = {
     { name_in_file, are_not_strangers, position },
     { name_and_line },
     { name_in_any_file, both_are_gone },
+    { many_calls_in_file, do_like_work },
     { sampled_caller_in_file, do_like_work, position },
     { sampled_caller, do_like_work },
 };
@@ -336,9 +352,13 @@ static bool run_passes(struct search *search, const struct pass *passes, size_t 
 static void find_twins(struct clues *clues, enum side side)
 {
     const struct matching *functions = &clues->pairing->of[ROW_FUNCTION];
-    for (function_id id = 0; id < functions->counts[side]; id++)
-        if (functions->partners[side][id] == NO_ID)
-            clues->pairing->function_twins[side][id] = clue_namesake(clues, side, id);
+    for (function_id id = 0; id < functions->counts[side]; id++) {
+        if (functions->partners[side][id] != NO_ID)
+            continue;
+        struct body namesake = namesake_of(clues, side, id);
+        clues->pairing->function_twins[side][id] =
+            (struct twin){ namesake.file, namesake.first_line };
+    }
 }
 
 void match_functions(struct clues *clues)

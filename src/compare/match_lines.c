@@ -81,43 +81,62 @@ static bool is_unchanged(struct clues *clues, file_id file)
     return base->lines.count == now->lines.count;
 }
 
-struct function_pair {
+struct body_pair {
     struct passage sides[SIDE_COUNT];
 };
 
+typedef ARRAY(struct body_pair) body_pairs;
+
 static int by_size(const void *left, const void *right)
 {
-    const struct passage *a = ((const struct function_pair *)left)->sides;
-    const struct passage *b = ((const struct function_pair *)right)->sides;
+    const struct passage *a = ((const struct body_pair *)left)->sides;
+    const struct passage *b = ((const struct body_pair *)right)->sides;
     return ORDER((uint64_t)a[0].count + a[1].count, (uint64_t)b[0].count + b[1].count);
 }
 
-static bool find_bodies(struct clues *clues, function_id base, struct function_pair *pair)
+static struct passage passage_of(struct body body)
 {
-    function_id ids[SIDE_COUNT] = { base,
-                                    clues->pairing->of[ROW_FUNCTION].partners[SIDE_BASE][base] };
-    for (enum side side = 0; side < SIDE_COUNT; side++) {
-        struct body body =
-            ids[side] == NO_ID ? (struct body){ 0 } : clue_body(clues, side, ids[side]);
-        if (!body.source)
-            return false;
-        pair->sides[side] =
-            (struct passage){ clues->sides[side].profile->functions.items[ids[side]].file,
-                              body.source, body.first_line, body.last_line - body.first_line + 1 };
+    return (struct passage){ body.file, body.source, body.first_line,
+                             body.last_line - body.first_line + 1 };
+}
+
+static void add_pair(body_pairs *pairs, struct body base, struct body now)
+{
+    if (base.source && now.source)
+        ARRAY_PUSH(*pairs, (struct body_pair){ { passage_of(base), passage_of(now) } });
+}
+
+/* These go by the text alone, since a sampler makes one function of methods that share a name. */
+static void add_namesakes(body_pairs *pairs, struct clues *clues, file_id file)
+{
+    struct body base;
+    for (size_t i = 0; (base = clue_nth_body(clues, SIDE_BASE, file, i)).source; i++) {
+        struct body now = clue_namesake(clues, SIDE_BASE, base);
+        if (clue_namesake(clues, SIDE_NEW, now).first_line == base.first_line)
+            add_pair(pairs, base, now);
     }
-    return true;
+}
+
+static void add_if_renamed_or_moved(body_pairs *pairs, struct clues *clues, function_id id)
+{
+    function_id partner = matching_partner(&clues->pairing->of[ROW_FUNCTION], SIDE_BASE, id);
+    struct body base = clue_body(clues, SIDE_BASE, id);
+    if (partner != NO_ID && !clue_namesake(clues, SIDE_BASE, base).source)
+        add_pair(pairs, base, clue_body(clues, SIDE_NEW, partner));
 }
 
 /* Small ones first, so that a nested function has the say over its own lines. */
 static void trace_functions(struct tracer *tracer)
 {
     const struct profile *profile = tracer->clues->sides[SIDE_BASE].profile;
-    ARRAY(struct function_pair) pairs = { 0 };
+    body_pairs pairs = { 0 };
+    for (file_id file = 0; file < profile->files.count; file++)
+        if (!tracer->is_unchanged[file])
+            add_namesakes(&pairs, tracer->clues, file);
     for (function_id id = 0; id < profile->functions.count; id++) {
         file_id file = profile->functions.items[id].file;
-        struct function_pair pair;
-        if (file != NO_ID && !tracer->is_unchanged[file] && find_bodies(tracer->clues, id, &pair))
-            ARRAY_PUSH(pairs, pair);
+        if (clue_text(tracer->clues, SIDE_BASE, file) && !tracer->is_unchanged[file])
+            add_if_renamed_or_moved(&pairs, tracer->clues, id);
     }
     ARRAY_SORT(pairs, by_size);
     for (size_t i = 0; i < pairs.count; i++)

@@ -266,7 +266,7 @@ static uint64_t group_of_costly_line(void *context, enum side side, line_id id)
 static bool cost_alike(void *context, const line_id ids[SIDE_COUNT])
 {
     struct clues *clues = ((struct shifter *)context)->clues;
-    return weights_agree(clue_weights(clues, SIDE_BASE)->lines[ids[SIDE_BASE]],
+    return weights_agree(clues, clue_weights(clues, SIDE_BASE)->lines[ids[SIDE_BASE]],
                          clue_weights(clues, SIDE_NEW)->lines[ids[SIDE_NEW]]);
 }
 

@@ -206,3 +206,14 @@ struct place place_across(const struct pairing *pairing, enum side side, struct 
     uint32_t row = paired_row(pairing, kind, side, is_function ? place.function : line);
     return paired_place(pairing, kind, row, other_side(side));
 }
+
+struct place nearest_place_across(const struct pairing *pairing, enum side side, struct place place)
+{
+    struct place across = place_across(pairing, side, place);
+    if (across.file == NO_ID)
+        across = place_across(pairing, side, (struct place){ NO_ID, 0, place.function });
+    if (across.file == NO_ID)
+        across =
+            (struct place){ matching_partner(&pairing->of[ROW_FILE], side, place.file), 0, NO_ID };
+    return across;
+}

@@ -77,6 +77,10 @@ const char *fate_name(enum fate fate);
 /* The same spot on the other side, where that is known; otherwise NO_PLACE. */
 struct place place_across(const struct pairing *pairing, enum side side, struct place place);
 
+/* The same; failing that, its function or at least its file. */
+struct place nearest_place_across(const struct pairing *pairing, enum side side,
+                                  struct place place);
+
 /* How many functions, lines and so on a profile has. */
 size_t count_things(const struct profile *profile, enum row_kind kind);
 

@@ -44,6 +44,11 @@ static inline size_t run_set_size(const struct run_set *set)
     return set->repeats.count ? set->repeats.count : 1;
 }
 
+static inline const struct run *run_set_member(const struct run_set *set, size_t index)
+{
+    return set->repeats.count ? set->repeats.items[index].run : set->run;
+}
+
 /* "base" or "new". */
 const char *side_name(enum side side);
 

@@ -39,7 +39,7 @@ static struct value calls_change_of(struct cell cell)
 static const struct column function_columns[] = {
     CHANGE_COLUMNS(ROW_FUNCTION),
     { "total_change", "With callees", "The change in its cost including what it calls",
-      total_change_of, .is_available = has_totals, .drop_order = 6, .sorts_by_size = true },
+      total_change_of, .is_available = has_totals, .drop_order = 7, .sorts_by_size = true },
     { "calls_change", "Calls", "The change in how often it is called", calls_change_of,
       .is_available = has_calls, .drop_order = 9, .sorts_by_size = true },
     FATE_COLUMN(ROW_FUNCTION),
@@ -65,7 +65,7 @@ static const struct column line_columns[] = {
     { "where", "Where", "File and line; of the base run for a line that is gone", leading_place_of,
       ROW_LINE, FOR_PEOPLE, .is_searched = true },
     { "was", "Was", "Its number in the base run, if it has moved", former_line_of, ROW_LINE,
-      FOR_PEOPLE, .drop_order = 6 },
+      FOR_PEOPLE, .drop_order = 7 },
     { "function", "Function", "The function that it is in", leading_name_of, ROW_LINE,
       .is_searched = true, .drop_order = 9 },
     SIDE_COLUMNS("file", side_file_of, ROW_LINE),

@@ -142,9 +142,23 @@ struct value status_for_people(struct cell cell)
     return with_tone(value_grade(name, ranks[outcome]), tone_of_outcome(outcome));
 }
 
+/* Without text, a line that took a sample or two in one run only is most likely still there. */
+static bool may_be_just_unseen(struct cell cell)
+{
+    const struct pairing *pairing = pairing_of(cell);
+    if (diff_row(cell).kind != ROW_LINE || is_flagged(change_at(cell).outcome))
+        return false;
+    enum side side = leading_side(pairing, ROW_LINE, cell.row);
+    file_id file = paired_place(pairing, ROW_LINE, cell.row, side).file;
+    file_id partner = matching_partner(&pairing->of[ROW_FILE], side, file);
+    return !trusted_text(pairing, side, file) || !trusted_text(pairing, other_side(side), partner);
+}
+
 struct value fate_of(struct cell cell)
 {
     enum fate fate = paired_fate(pairing_of(cell), diff_row(cell).kind, cell.row);
+    if ((fate == FATE_NEW || fate == FATE_GONE) && may_be_just_unseen(cell))
+        return value_absent();
     return with_tone(value_text(fate_name(fate)), TONE_MEDIUM);
 }
 

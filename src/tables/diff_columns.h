@@ -45,7 +45,7 @@ struct value leading_code_of(struct cell cell);
 #define CHANGE_COLUMNS(kind) \
     { "change", "Change", "The new amount less the base", change_value_of, kind, \
       .sorts_by_size = true }, \
-    { "bar", "", NULL, change_bar_of, kind, FOR_PEOPLE, .drop_order = 7 }, \
+    { "bar", "", NULL, change_bar_of, kind, FOR_PEOPLE, .drop_order = 6 }, \
     { "base", "Base", "The row's own cost in the base run", side_amount_of, \
       KIND_AND(kind, SIDE_BASE), .drop_order = 2 }, \
     { "new", "New", "The row's own cost in the new run", side_amount_of, \

@@ -2,7 +2,26 @@
 #ifndef HOTLINE_UI_COMPARE_COMPARING_H
 #define HOTLINE_UI_COMPARE_COMPARING_H
 
+#include "cli/sides.h"
 #include "ui/app.h"
+
+struct comparing {
+    struct run_range ranges[SIDE_COUNT]; /* of the workspace's runs */
+    struct pairing *pairing;
+    struct comparison *comparison; /* app->analysis is of the same run as its new side */
+    string_list caveats;
+};
+
+static inline const struct comparison *comparison_of(const struct app *app)
+{
+    return app->comparing->comparison;
+}
+
+/* The side whose ids the selection holds. */
+static inline enum side selected_side(const struct app *app)
+{
+    return app->selection.is_base ? SIDE_BASE : SIDE_NEW;
+}
 
 extern const struct side_panes comparison_panes;
 
@@ -26,5 +45,12 @@ bool comparing_has_metric(const struct app *app, const struct metric *metric);
 
 /* The header's names of the two sides. */
 void comparing_draw_names(struct app *app, struct canvas line);
+
+/* For views: the selection as a row of functions, lines or files (or NO_ID), and the way back. */
+uint32_t comparing_selected_row(const struct app *app, enum row_kind kind);
+void comparing_select_row(struct app *app, struct row_ref ref);
+
+/* Asks for the editor at a place of either side, as near as the new version has it. */
+void comparing_edit(struct app *app, enum side side, struct place place);
 
 #endif

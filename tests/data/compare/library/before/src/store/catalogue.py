@@ -1,0 +1,21 @@
+class Book:
+    def __init__(self, number, title):
+        self.number = number
+        self.title = title
+
+    def score(self):
+        total = 0
+        for step in range(1500):
+            total += step % (self.number + 1)
+        return total
+
+
+class Member:
+    def __init__(self, number):
+        self.number = number
+
+    def score(self):
+        points = 0
+        for visit in range(300):
+            points += visit * self.number % 7
+        return points
