@@ -63,6 +63,8 @@ static bool parse_event(struct span text, struct perf_record *record)
 bool parse_perf_record(struct span line, struct perf_record *record)
 {
     struct span start = span_head(line, LONGEST_RECORD_START);
+    if (span_find_byte(start, ':') == NOT_FOUND)
+        return false;
     for (struct span word; span_next_word(&start, &word);) {
         *record = (struct perf_record){ .period = NAN };
         size_t offset = (size_t)(word.start - line.start);
