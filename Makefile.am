@@ -71,6 +71,17 @@ libcore_a_SOURCES = \
 	src/base/string_pool.c src/base/string_pool.h \
 	src/base/text.c src/base/text.h \
 	src/base/text_diff.c src/base/text_diff.h \
+	src/calls/bottom_up.c \
+	src/calls/call_text.c src/calls/call_text.h \
+	src/calls/edge_relatives.c \
+	src/calls/matches.c src/calls/matches.h \
+	src/calls/places.c src/calls/places.h \
+	src/calls/relatives.c src/calls/relatives.h \
+	src/calls/scaffolding.c src/calls/scaffolding.h \
+	src/calls/short_name.c src/calls/short_name.h \
+	src/calls/subject.c src/calls/subject.h \
+	src/calls/top_down.c \
+	src/calls/tree.c src/calls/tree.h \
 	src/cli/arguments.c src/cli/arguments.h \
 	src/cli/choices.c src/cli/choices.h \
 	src/cli/commands.c src/cli/commands.h \
@@ -253,6 +264,11 @@ libcore_a_SOURCES = \
 libui_a_SOURCES = \
 	ui/action.h \
 	ui/app.c ui/app.h \
+	ui/calls/calls_pane.c \
+	ui/calls/following.c ui/calls/following.h \
+	ui/calls/relatives_form.c ui/calls/relatives_form.h \
+	ui/calls/rows.c ui/calls/rows.h \
+	ui/calls/tree_form.c ui/calls/tree_form.h \
 	ui/canvas.c ui/canvas.h \
 	ui/carry.c ui/carry.h \
 	ui/chrome.h \
@@ -269,6 +285,11 @@ libui_a_SOURCES = \
 	ui/event.c ui/event.h \
 	ui/explorer.c ui/explorer.h \
 	ui/explorer_state.h \
+	ui/flame/blocks.c ui/flame/blocks.h \
+	ui/flame/details.c \
+	ui/flame/flame.c ui/flame/flame.h \
+	ui/flame/flame_pane.c \
+	ui/flame/paint.c ui/flame/paint.h \
 	ui/footer.c \
 	ui/header.c \
 	ui/input.c \

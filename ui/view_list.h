@@ -2,6 +2,8 @@
 VIEW(functions)
 VIEW(lines)
 VIEW(files)
+VIEW(calls)
+VIEW(flame)
 VIEW(memory)
 VIEW(operations)
 VIEW(counters)

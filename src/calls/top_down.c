@@ -1,0 +1,210 @@
+/* Builds the tree of calls from the outermost frames down. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/outermost.h"
+#include "calls/scaffolding.h"
+#include "calls/tree.h"
+
+enum { LONGEST_CYCLE = 8 };
+
+struct planting {
+    struct call_tree *tree;
+    enum side side;
+    const struct analysis *analysis;
+    struct stack_map *map;
+    struct scaffolding *scaffolding; /* NULL when nothing is folded */
+};
+
+static bool repeats_path(const struct call_tree *tree, node_id end, node_id earlier_end, int length)
+{
+    for (; length > 0; length--) {
+        if (earlier_end == ROOT_NODE ||
+            tree_node(tree, end)->key != tree_node(tree, earlier_end)->key)
+            return false;
+        end = tree_node(tree, end)->parent;
+        earlier_end = tree_node(tree, earlier_end)->parent;
+    }
+    return true;
+}
+
+/* A call that completes a second turn of a cycle goes back to the end of the first: a, b, a and
+ * then b is a, b. So each path of the tree remains a true chain of calls. NO_ID for other calls. */
+static node_id end_of_first_turn(const struct call_tree *tree, node_id caller, call_key key)
+{
+    node_id node = caller;
+    for (int period = 1; period <= LONGEST_CYCLE && node != ROOT_NODE; period++) {
+        node_id parent = tree_node(tree, node)->parent;
+        if (tree_node(tree, node)->key == key && repeats_path(tree, caller, parent, period - 1))
+            return node;
+        node = parent;
+    }
+    return NO_ID;
+}
+
+static bool is_foreign(const struct analysis *analysis, function_id function)
+{
+    return analysis->scope.mine && (function == NO_ID || !analysis->run->is_mine[function]);
+}
+
+/* Folded stacks often begin with the name of the command or the thread, as a frame of no file. */
+static bool is_start(const struct call_tree *tree, node_id id)
+{
+    const struct call_node *node = tree_node(tree, id);
+    return node->depth <= 1 && !key_path(&tree->subject, node->key);
+}
+
+/* NO_ID for a frame that is left out. */
+static node_id place_frame(const struct planting *planting, stack_id stack, node_id caller)
+{
+    struct call_tree *tree = planting->tree;
+    function_id function = stack_function(planting->analysis->profile, stack);
+    if (is_foreign(planting->analysis, function))
+        return NO_ID;
+    call_key key = key_of_function(&tree->subject, planting->side, function);
+    if (!planting->scaffolding)
+        return tree_add_child(tree, caller, key);
+    if (is_scaffolding(planting->scaffolding, function, is_start(tree, caller))) {
+        tree->has_folds = true;
+        return NO_ID;
+    }
+    bool is_outermost = planting->analysis->run->stack_marks[stack] & OUTERMOST_FUNCTION;
+    node_id earlier = is_outermost ? NO_ID : end_of_first_turn(tree, caller, key);
+    if (earlier == NO_ID)
+        return tree_add_child(tree, caller, key);
+    tree_node(tree, earlier)->recurs = tree->has_folds = true;
+    return earlier;
+}
+
+static void place_stacks(const struct planting *planting)
+{
+    const struct profile *profile = planting->analysis->profile;
+    struct stack_map *map = planting->map;
+    map->shown = ids_new(profile->stacks.count);
+    map->nodes = ids_new(profile->stacks.count);
+    for (stack_id id = 0; id < profile->stacks.count; id++) {
+        if (map->totals[id] == 0)
+            continue;
+        stack_id parent = profile->stacks.items[id].parent;
+        node_id caller = parent == NO_ID ? ROOT_NODE : map->nodes[parent];
+        node_id node = place_frame(planting, id, caller);
+        map->nodes[id] = node == NO_ID ? caller : node;
+        map->shown[id] = node != NO_ID ? id : parent == NO_ID ? NO_ID : map->shown[parent];
+    }
+}
+
+/* Scaffolding still shows where it has cost of its own. */
+static node_id node_of_charge(const struct planting *planting, const struct charge *charge)
+{
+    struct call_tree *tree = planting->tree;
+    if (charge->stack == NO_ID || is_foreign(planting->analysis, charge->function))
+        return tree_add_child(tree, ROOT_NODE, NO_ID);
+    node_id node = planting->map->nodes[charge->stack];
+    if (planting->map->shown[charge->stack] == charge->stack)
+        return node;
+    return tree_add_child(tree, node,
+                          key_of_function(&tree->subject, planting->side, charge->function));
+}
+
+static charge_list charges_in_scope(const struct analysis *analysis)
+{
+    const struct scope *scope = &analysis->scope;
+    charge_list charges = collect_sample_charges(analysis->run, scope->metric, scope->mine);
+    size_t kept = 0;
+    for (size_t i = 0; i < charges.count; i++)
+        if (charges.items[i].amount > 0 && scope_has_charge(scope, &charges.items[i]))
+            charges.items[kept++] = charges.items[i];
+    charges.count = kept;
+    return charges;
+}
+
+static double *total_stacks(const struct profile *profile, charge_list charges)
+{
+    double *totals = xcalloc(profile->stacks.count, sizeof *totals);
+    for (size_t i = 0; i < charges.count; i++)
+        if (charges.items[i].stack != NO_ID)
+            totals[charges.items[i].stack] += charges.items[i].amount;
+    for (size_t id = profile->stacks.count; id-- > 0;)
+        if (profile->stacks.items[id].parent != NO_ID)
+            totals[profile->stacks.items[id].parent] += totals[id];
+    return totals;
+}
+
+static void add_side(struct call_tree *tree, enum side side, bool folds)
+{
+    const struct analysis *analysis = tree->subject.analyses[side];
+    struct planting planting = { tree, side, analysis, &tree->maps[side],
+                                 folds ? scaffolding_new(analysis->run) : NULL };
+    charge_list charges = charges_in_scope(analysis);
+    planting.map->totals = total_stacks(analysis->profile, charges);
+    ARRAY_RESERVE(tree->nodes, tree->nodes.count + analysis->profile->stacks.count);
+    place_stacks(&planting);
+    for (const struct charge *charge = charges.items; charge < charges.items + charges.count;
+         charge++) {
+        node_id node = node_of_charge(&planting, charge);
+        tree_node(tree, node)->cost.self[side] += charge->amount;
+        ARRAY_PUSH(tree->charges,
+                   (struct tree_charge){ charge->amount, node, side, charge->placement.bucket });
+    }
+    free(charges.items);
+    scaffolding_free(planting.scaffolding);
+}
+
+static void add_up(struct call_tree *tree)
+{
+    for (struct call_node *node = &ARRAY_LAST(tree->nodes); node > tree->nodes.items; node--) {
+        for (enum side side = 0; side < SIDE_COUNT; side++) {
+            node->cost.total[side] += node->cost.self[side];
+            tree_node(tree, node->parent)->cost.total[side] += node->cost.total[side];
+        }
+        tree->depth = node->depth > tree->depth ? node->depth : tree->depth;
+    }
+}
+
+/* One bucket at a time, which spares each node a sum for every bucket. */
+static void find_leading_buckets(struct call_tree *tree)
+{
+    struct contest {
+        node_id parent;
+        float sum, most;
+    } *contests = xcalloc(tree->nodes.count, sizeof *contests);
+    bool is_used[BUCKET_COUNT + 1] = { false };
+    for (size_t i = 0; i < tree->charges.count; i++)
+        is_used[tree->charges.items[i].bucket] = true;
+    for (node_id id = 1; id < tree->nodes.count; id++)
+        contests[id].parent = tree_node(tree, id)->parent;
+
+    for (enum bucket bucket = 0; bucket < BUCKET_COUNT; bucket++) {
+        if (!is_used[bucket])
+            continue;
+        for (size_t i = 0; i < tree->charges.count; i++)
+            if (tree->charges.items[i].bucket == bucket)
+                contests[tree->charges.items[i].node].sum += (float)tree->charges.items[i].amount;
+        for (node_id id = (node_id)tree->nodes.count; id-- > 0;) {
+            struct contest *contest = &contests[id];
+            if (contest->sum > contest->most) {
+                contest->most = contest->sum;
+                tree_node(tree, id)->bucket = (uint8_t)bucket;
+            }
+            contests[contest->parent].sum += contest->sum;
+            contest->sum = 0;
+        }
+    }
+    free(contests);
+}
+
+struct call_tree tree_top_down(const struct call_subject *subject, struct ranking ranking,
+                               bool folds)
+{
+    struct call_tree tree = tree_start(subject, ranking);
+    for (enum side side = first_side(subject); side < SIDE_COUNT; side++)
+        if (analysis_has_stacks(subject->analyses[side]))
+            add_side(&tree, side, folds);
+    add_up(&tree);
+    if (!subject->comparison)
+        find_leading_buckets(&tree);
+    for (enum side side = first_side(subject); side < SIDE_COUNT; side++)
+        tree.wholes[side] = fmax(subject->analyses[side]->tally->whole,
+                                 tree_node(&tree, ROOT_NODE)->cost.total[side]);
+    return tree;
+}

@@ -1,0 +1,99 @@
+/* Stacks merged by function into one tree, with an amount for each side. */
+#ifndef HOTLINE_CALLS_TREE_H
+#define HOTLINE_CALLS_TREE_H
+
+#include "calls/subject.h"
+
+typedef uint32_t node_id;
+
+enum { ROOT_NODE = 0 }; /* stands for all the cost; a parent comes before its children */
+
+struct call_node {
+    struct call_cost cost;
+    call_key key;
+    node_id parent, next_sibling;
+    node_id first_child; /* read it through tree_first_child */
+    uint32_t depth;
+    uint8_t bucket; /* that has the most of its total */
+    bool recurs;    /* calls from further down were folded back into it */
+    bool is_ranked; /* its children are all there, and in order */
+};
+
+/* Some self cost, and the node that it has reached. */
+struct tree_charge {
+    double amount;
+    node_id node;
+    enum side side;
+    enum bucket bucket;
+};
+
+/* How one side's stacks went into a top-down tree. Each array has an item for each stack. */
+struct stack_map {
+    double *totals;
+    stack_id *shown; /* the stack, or the nearest above it whose frame the tree shows; or NO_ID */
+    node_id *nodes;  /* of that one */
+};
+
+struct ranking {
+    double weights[SIDE_COUNT]; /* a node's size is the weighted sum of its totals */
+    bool by_change;             /* siblings go by their change, not by their size */
+};
+
+/* A zeroed one is empty, and may only be freed. */
+struct call_tree {
+    struct call_subject subject;
+    struct ranking ranking;
+    ARRAY(struct call_node) nodes;
+    struct id_map later_children; /* by parent and key; most nodes have only a first child */
+    ARRAY(struct tree_charge) charges;
+    double wholes[SIDE_COUNT]; /* the base of shares */
+
+    /* Top down. */
+    struct stack_map maps[SIDE_COUNT];
+    uint32_t depth;
+    bool has_folds;
+
+    /* Bottom up, where a node gets its children when they are first asked for. */
+    const struct call_tree *upright;
+    id_list first_charges, next_charges; /* chains: for each node, and for each charge */
+};
+
+/* By size for a single run, and by change for two. */
+struct ranking natural_ranking(const struct call_subject *subject);
+
+/* A side without stacks adds nothing. With `folds`, recursion is folded back and scaffolding is
+ * left out (see scaffolding.h); every amount stays somewhere. */
+struct call_tree tree_top_down(const struct call_subject *subject, struct ranking ranking,
+                               bool folds);
+
+/* Under the root are the functions with their self cost, and under each its callers. It borrows
+ * the top-down tree. */
+struct call_tree tree_bottom_up(const struct call_tree *upright);
+void tree_free(struct call_tree *tree);
+
+/* A bottom-up tree's nodes move as it grows. */
+static inline struct call_node *tree_node(const struct call_tree *tree, node_id node)
+{
+    return &tree->nodes.items[node];
+}
+
+/* The first in rank, or NO_ID. `next_sibling` then leads to the others. */
+node_id tree_first_child(struct call_tree *tree, node_id node);
+
+double tree_weigh(const struct call_tree *tree, const double amounts[SIDE_COUNT]);
+double tree_size(const struct call_tree *tree, node_id node);
+
+/* Goes down from first child to first child, while that matters more than the node's own cost. */
+node_id tree_hottest(struct call_tree *tree, node_id from);
+node_id tree_ancestor(const struct call_tree *tree, node_id node, uint32_t depth);
+
+/* A path of keys, innermost first, outlives its tree. Following it goes as far as it can. */
+void tree_save_path(const struct call_tree *tree, node_id node, id_list *path);
+node_id tree_follow_path(struct call_tree *tree, const id_list *path);
+
+/* For the two builders. */
+struct call_tree tree_start(const struct call_subject *subject, struct ranking ranking);
+node_id tree_add_child(struct call_tree *tree, node_id parent, call_key key); /* or finds it */
+void tree_add_callers(struct call_tree *tree, node_id node);
+
+#endif

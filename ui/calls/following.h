@@ -1,0 +1,21 @@
+/* Ties the Calls and Flame views to the app: what they are of, and what is selected. */
+#ifndef HOTLINE_UI_CALLS_FOLLOWING_H
+#define HOTLINE_UI_CALLS_FOLLOWING_H
+
+#include "calls/tree.h"
+#include "ui/app.h"
+
+struct call_subject shown_subject(const struct app *app);
+
+/* NO_ID when no function is selected. */
+call_key selected_key(const struct app *app, const struct call_subject *subject);
+
+/* Of the function that has the selected line: for a built-in, its caller. */
+call_key selected_line_key(const struct app *app, const struct call_subject *subject);
+void select_key(struct app *app, const struct call_subject *subject, call_key key,
+                struct place place);
+
+/* The selection's node in a top-down tree: the one at `path` if that will do. Or NO_ID. */
+node_id selected_node(const struct app *app, struct call_tree *tree, const id_list *path);
+
+#endif
