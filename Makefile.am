@@ -415,7 +415,13 @@ PYTHON_TESTS = \
 	tests/cli/record_test.py \
 	tests/cli/report_forms_test.py \
 	tests/cli/report_test.py \
-	tests/cli/vm_report_test.py
+	tests/cli/vm_report_test.py \
+	tests/terminal/devices_test.py \
+	tests/terminal/editor_test.py \
+	tests/terminal/reload_test.py \
+	tests/terminal/signals_test.py \
+	tests/terminal/start_test.py \
+	tests/terminal/thrift_test.py
 
 libsupport_a_SOURCES = \
 	tests/support/conclusion.c tests/support/conclusion.h \
@@ -445,6 +451,8 @@ PY_LOG_COMPILER = $(PYTHON) $(srcdir)/tests/support/run-tap
 
 dist_man_MANS = doc/hotline.1
 doc_DATA = $(srcdir)/doc/*.md
+picturesdir = $(docdir)/pictures
+pictures_DATA = $(srcdir)/doc/pictures/*.svg
 
 themesdir = $(pkgdatadir)/themes
 themes_DATA = $(srcdir)/themes/*.theme
@@ -468,7 +476,7 @@ uninstall-local:
 	test -z '$(pythonmoduledir)' || rm -rf '$(DESTDIR)$(pythonmoduledir)/__pycache__'
 
 uninstall-hook:
-	for folder in '$(themesdir)' '$(rulesdir)' '$(pkgdatadir)' '$(docdir)' \
+	for folder in '$(themesdir)' '$(rulesdir)' '$(pkgdatadir)' '$(picturesdir)' '$(docdir)' \
 		'$(pythonmoduledir)'; do rmdir "$(DESTDIR)$$folder" 2>/dev/null || true; done
 
 # The tarball and the Debian package.
@@ -481,8 +489,12 @@ AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
 
-.PHONY: deb
+.PHONY: deb pictures
 deb: all
 	MAKE='$(MAKE)' $(SHELL) $(srcdir)/build-aux/hotline-deb $(srcdir) $(VERSION)
+
+# The manual's pictures, taken from the real program.
+pictures: hotline$(EXEEXT)
+	$(PYTHON) $(srcdir)/build-aux/hotline-pictures ./hotline$(EXEEXT) $(srcdir)
 
 include $(srcdir)/tests/bench/bench.am

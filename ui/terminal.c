@@ -26,6 +26,7 @@ struct terminal {
     FILE *tty;
     SCREEN *screen;
     sigset_t old_mask;
+    struct sigaction on_suspend; /* curses's own, kept here while the terminal is lent */
     enum palette palette;
     bool is_lost;
     struct grid grid;
@@ -78,6 +79,9 @@ static bool start_curses(struct terminal *terminal, struct error *err)
         return fail(err, 0, "there is no terminal to explore in (%s); use hotline report",
                     strerror(errno));
     fcntl(fileno(terminal->tty), F_SETFD, FD_CLOEXEC);
+    /* The window's own size wins: an exported LINES or COLUMNS would pin it for ever. */
+    unsetenv("LINES");
+    unsetenv("COLUMNS");
     terminal->screen = newterm(NULL, terminal->tty, terminal->tty);
     if (terminal->screen && tigetstr("cup"))
         return true;
@@ -266,12 +270,16 @@ void terminal_lend(struct terminal *terminal)
     endwin();
     if (!isatty(STDIN_FILENO))
         dup2(fileno(terminal->tty), STDIN_FILENO);
+    /* After Ctrl-Z and fg, curses would paint over the borrower and take its keys. */
+    sigaction(SIGTSTP, NULL, &terminal->on_suspend);
+    if (terminal->on_suspend.sa_handler != SIG_IGN)
+        signal(SIGTSTP, SIG_DFL);
     sigprocmask(SIG_SETMASK, &terminal->old_mask, NULL);
 }
 
 void terminal_reclaim(struct terminal *terminal)
 {
-    (void)terminal;
+    sigaction(SIGTSTP, &terminal->on_suspend, NULL);
     ending_signals_block();
     ending_signals_forget_interrupt();
     refresh();
