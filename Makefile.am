@@ -367,6 +367,7 @@ embedded.c: $(EMBEDDED_FILES) build-aux/hotline-embed Makefile
 # Tests. Each C test is one file, named as its program.
 
 C_TESTS = \
+	tests/screens/compare_test \
 	tests/screens/explorer_test \
 	tests/screens/memory_and_threads_test \
 	tests/screens/monkey_test \
@@ -404,6 +405,8 @@ C_TESTS = \
 PYTHON_TESTS = \
 	tests/cli/classification_test.py \
 	tests/cli/config_test.py \
+	tests/cli/diff_rules_test.py \
+	tests/cli/diff_test.py \
 	tests/cli/line_profiler_test.py \
 	tests/cli/memray_test.py \
 	tests/cli/merge_command_test.py \

@@ -197,10 +197,14 @@ static uint64_t text_of_stray_line(void *context, enum side side, line_id id)
 static void list_doubtful_files(struct clues *clues)
 {
     const struct side_clues *base = &clues->sides[SIDE_BASE];
+    const figures *selves =
+        &base->profile->metrics.items[base->profile->recording.default_metric].frames;
     bool *is_mine = xcalloc(base->profile->files.count, sizeof *is_mine);
     for (frame_id id = 0; id < base->profile->frames.count; id++) {
         struct frame frame = base->profile->frames.items[id];
-        if (frame.line != NO_ID && (frame.function == NO_ID || base->run->is_mine[frame.function]))
+        bool has_cost = figure_at(selves, id, 1) != 0; /* any frame of a sampled stack may */
+        if (frame.line != NO_ID && has_cost &&
+            (frame.function == NO_ID || base->run->is_mine[frame.function]))
             is_mine[base->profile->lines.items[frame.line].file] = true;
     }
     for (file_id file = 0; file < base->profile->files.count; file++) {

@@ -241,6 +241,11 @@ static void judge_totals(struct readings *readings)
     *total = mean_of_series(comparison, readings->total);
     struct noise noise = comparison->noise;
     noise.rows_tested = 1;
+    /* A stated total was timed by a clock. Samples only divide it, and add no error to it. */
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        if (!isnan(comparison->analyses[side]->metric->stated_total) &&
+            !comparison->analyses[side]->scope.threads)
+            noise.sample_weights[side] = 0;
     if (noise.steadiness == STEADY_AS_A_ROW)
         noise.steadiness =
             is_explained(comparison, ROW_FUNCTION) || is_explained(comparison, ROW_OPERATION)

@@ -43,15 +43,21 @@ static struct headline headline_of(const char *title, struct change change, enum
     return headline;
 }
 
+static const char *title_of_total(const struct metric *metric)
+{
+    if (roles[metric->role].takes_maximum)
+        return "Highest line";
+    if (metric->role == ROLE_OTHER)
+        return "Total";
+    return metric->role == ROLE_TIME ? roles[ROLE_TIME].title : title_of_metric(metric);
+}
+
 size_t list_headlines(const struct comparison *comparison,
                       struct headline headlines[MOST_HEADLINES])
 {
     const struct metric *base = comparison->analyses[SIDE_BASE]->metric;
     const struct metric *now = comparison->analyses[SIDE_NEW]->metric;
-    const char *title = now->role == ROLE_TIME           ? roles[ROLE_TIME].title
-                        : roles[now->role].takes_maximum ? "Highest line"
-                                                         : title_of_metric(now);
-    headlines[0] = headline_of(title, comparison->total, base->unit, now->unit);
+    headlines[0] = headline_of(title_of_total(now), comparison->total, base->unit, now->unit);
     struct change peak = comparison->peak_memory;
     if (isnan(peak.amounts[SIDE_BASE]) && isnan(peak.amounts[SIDE_NEW]))
         return 1;

@@ -6,7 +6,12 @@
 #include "ui/compare/panes.h"
 #include "ui/widgets/cursor.h"
 
-enum { TWO_COLUMNS_FROM_WIDTH = 80, SCROLL_STEP = 8, FURTHEST_SCROLL = 4096 };
+enum {
+    TWO_COLUMNS_FROM_WIDTH = 80,
+    WITH_TOTALS_FROM_WIDTH = 100,
+    SCROLL_STEP = 8,
+    FURTHEST_SCROLL = 4096
+};
 
 struct two_sources {
     struct facing facing;
@@ -130,7 +135,8 @@ static void write_labels(const struct two_sources *pane, struct drawing *drawing
 static void draw(struct app *app, void *state, struct drawing *drawing)
 {
     struct two_sources *pane = state;
-    follow_selection(app, pane, drawing->canvas.width < TWO_COLUMNS_FROM_WIDTH);
+    int needed = app->analysis->tally->has_lines ? TWO_COLUMNS_FROM_WIDTH : WITH_TOTALS_FROM_WIDTH;
+    follow_selection(app, pane, drawing->canvas.width < needed);
     if (has_file(pane)) {
         write_labels(pane, drawing);
         draw_rows(app, pane, drawing->canvas, drawing->focused);
