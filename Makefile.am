@@ -295,12 +295,14 @@ libui_a_SOURCES = \
 	ui/input.c \
 	ui/keymap.c ui/keymap.h \
 	ui/layout.c ui/layout.h \
+	ui/memory/changed_memory_view.c \
+	ui/memory/footprint.c ui/memory/footprint.h \
+	ui/memory/memory_view.c \
 	ui/palette.c ui/palette.h \
 	ui/pane.h \
 	ui/panes/advice_pane.c \
 	ui/panes/bars_pane.c \
 	ui/panes/help_pane.c \
-	ui/panes/memory_view.c \
 	ui/panes/panes.h \
 	ui/panes/source_pane.c \
 	ui/panes/table_pane.c ui/panes/table_pane.h \
@@ -322,7 +324,6 @@ libui_a_SOURCES = \
 	ui/widgets/code.c ui/widgets/code.h \
 	ui/widgets/columns.c ui/widgets/columns.h \
 	ui/widgets/cursor.c ui/widgets/cursor.h \
-	ui/widgets/footprint.c ui/widgets/footprint.h \
 	ui/widgets/gutter.c ui/widgets/gutter.h \
 	ui/widgets/prose.c ui/widgets/prose.h \
 	ui/widgets/syntax.c ui/widgets/syntax.h \

@@ -172,7 +172,7 @@ void canvas_mark_cursor(struct canvas canvas, int y, bool focused)
     canvas_text(canvas, 0, y, STYLE_FOCUS, "▸");
     for (int x = 0; x < canvas.width; x++) {
         struct grid_cell *cell = cell_at(canvas, x, y);
-        if (cell && cell->overlay != STYLE_MATCH)
+        if (cell && cell->overlay == STYLE_TEXT)
             cell->overlay = focused ? STYLE_SELECTED : STYLE_CURRENT;
     }
 }

@@ -66,7 +66,39 @@ TEST(a_process_stands_for_its_threads)
     screen_close(screen);
 }
 
-RUN_TESTS(cmocka_unit_test(memory_has_a_chart_totals_and_ranked_lines),
+TEST(memory_is_compared_on_one_scale)
+{
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        struct screen *screen = screen_open(sizes[i].x, sizes[i].y, "--demo");
+        screen_press(screen, "d 6");
+        assert_shows(screen, "Memory: peak-memory");
+        assert_shows(screen, "base  Allocated 548 MB");
+        assert_shows(screen, "455 MB┤");
+        assert_selected(screen, "96.9 MB");
+        screen_press(screen, "v");
+        assert_shows(screen, "Memory: allocated");
+        screen_close(screen);
+    }
+}
+
+TEST(threads_are_compared_by_name)
+{
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        struct screen *screen = screen_open_text(sizes[i].x, sizes[i].y,
+                                                 "diff tests/data/threads-before.folded", threads);
+        screen_press(screen, "9");
+        assert_selected(screen, "main");
+        assert_selected(screen, "-300 ▼");
+        screen_press(screen, "j");
+        assert_selected(screen, "packer");
+        assert_selected(screen, "new");
+        screen_close(screen);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(memory_is_compared_on_one_scale),
+          cmocka_unit_test(threads_are_compared_by_name),
+          cmocka_unit_test(memory_has_a_chart_totals_and_ranked_lines),
           cmocka_unit_test(each_thread_has_a_bar_and_parked_ones_are_marked),
           cmocka_unit_test(every_view_follows_the_choice_of_threads),
           cmocka_unit_test(a_process_stands_for_its_threads))

@@ -8,9 +8,12 @@
 
 static void add_row(struct buffer *out, const struct grid *grid, int y, bool only_selected)
 {
+    bool has_cursor = false;
+    for (int x = 0; x < grid->width; x++)
+        has_cursor |= grid_cell_at(grid, x, y)->overlay == STYLE_SELECTED;
     for (int x = 0; x < grid->width; x++) {
         const struct grid_cell *cell = grid_cell_at(grid, x, y);
-        if (only_selected && cell->overlay != STYLE_SELECTED && cell->overlay != STYLE_MATCH)
+        if (only_selected && cell->overlay != STYLE_SELECTED && !(has_cursor && cell->overlay))
             continue;
         if (cell->character)
             text_encode(out, cell->character);

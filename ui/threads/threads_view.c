@@ -2,12 +2,19 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "ui/app.h"
+#include "ui/compare/panes.h"
 #include "ui/threads/thread_rows.h"
 #include "ui/widgets/bar.h"
 #include "ui/widgets/cursor.h"
 
-enum { NAME_X = 5, AMOUNT_WIDTH = 9, PERCENT_WIDTH = 7, STATE_WIDTH = 7, NARROWEST_NAME = 14 };
+enum {
+    NAME_X = 5,
+    AMOUNT_WIDTH = 9,
+    PERCENT_WIDTH = 7,
+    STATE_WIDTH = 7,
+    CHANGE_WIDTH = 11,
+    NARROWEST_NAME = 14
+};
 
 struct threads_pane {
     thread_row_list rows;
@@ -25,7 +32,8 @@ static void refresh(struct app *app, void *state, enum refresh why)
     bool is_first = pane->rows.count == 0;
     (void)why;
     free(pane->rows.items);
-    pane->rows = list_thread_rows(app->analysis, NULL, app->filter.regex);
+    const struct analysis *base = app->comparing ? comparison_of(app)->analyses[SIDE_BASE] : NULL;
+    pane->rows = list_thread_rows(app->analysis, base, app->filter.regex);
     pane->cursor.at += is_first;
     cursor_set_count(&pane->cursor, pane->rows.count);
 }
@@ -130,6 +138,48 @@ static void draw_figures(const struct app *app, const struct threads_pane *pane,
     draw_labelled_bar(line, x, 0, line.width - x - 1, row->cost.buckets, row->cost.amount);
 }
 
+static int side_width(struct canvas line)
+{
+    return (line.width - CHANGE_WIDTH) / SIDE_COUNT;
+}
+
+static void draw_change(const struct app *app, const struct thread_row *row, struct canvas line)
+{
+    const struct comparison *comparison = comparison_of(app);
+    const struct thread_cost *costs[SIDE_COUNT] = { &row->base_cost, &row->cost };
+    bool adds_up = app->analysis->breakdown.metric == app->analysis->scope.metric;
+    struct change change = compare_amounts(comparison, row->base_cost.amount, row->cost.amount);
+    if (adds_up && row->base_cost.amount != 0 && row->cost.amount != 0) {
+        canvas_right(line, CHANGE_WIDTH - 2, 0, style_of_outcome(change.outcome),
+                     format_change(change_of(change), comparison->unit).text);
+        canvas_text(line, CHANGE_WIDTH - 1, 0, style_of_outcome(change.outcome),
+                    mark_of_outcome(change.outcome));
+    } else if (adds_up && row->base_cost.amount != row->cost.amount) {
+        /* Without a name, a thread is known by its id, which changes from run to run. */
+        canvas_right(line, CHANGE_WIDTH - 2, 0, STYLE_MEDIUM,
+                     fate_name(row->cost.amount ? FATE_NEW : FATE_GONE));
+    }
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        struct canvas part =
+            canvas_part(line, CHANGE_WIDTH + (int)side * side_width(line), 0, side_width(line), 1);
+        if (costs[side]->amount == 0)
+            continue;
+        canvas_right(
+            part, AMOUNT_WIDTH, 0, STYLE_TEXT,
+            format_amount(costs[side]->amount, breakdown_metric(comparison->analyses[side])->unit)
+                .text);
+        draw_labelled_bar(part, AMOUNT_WIDTH + 1, 0, part.width - AMOUNT_WIDTH - 2,
+                          costs[side]->buckets, costs[side]->amount);
+    }
+}
+
+static void draw_change_headings(struct canvas line)
+{
+    canvas_right(line, CHANGE_WIDTH - 2, 0, STYLE_HEADING, "Change");
+    canvas_right(line, CHANGE_WIDTH + AMOUNT_WIDTH, 0, STYLE_HEADING, "Base");
+    canvas_right(line, CHANGE_WIDTH + side_width(line) + AMOUNT_WIDTH, 0, STYLE_HEADING, "New");
+}
+
 static void draw_headings(const struct app *app, struct canvas line)
 {
     canvas_right(line, AMOUNT_WIDTH, 0, STYLE_HEADING,
@@ -144,7 +194,9 @@ static void draw(struct app *app, void *state, struct drawing *drawing)
     struct threads_pane *pane = state;
     struct canvas canvas = drawing->canvas;
     int names = name_width(pane, canvas.width * 3 / 10);
-    int figures_x = NAME_X + names, bar_x = figures_x + AMOUNT_WIDTH + PERCENT_WIDTH + STATE_WIDTH;
+    int figures_x = NAME_X + names;
+    int bar_x =
+        figures_x + (app->comparing ? CHANGE_WIDTH : AMOUNT_WIDTH + PERCENT_WIDTH + STATE_WIDTH);
     bool names_process = has_several_processes(pane);
     buffer_add_text(&drawing->title, "Threads");
     if (cursor_row(pane)->is_parked)
@@ -152,7 +204,10 @@ static void draw(struct app *app, void *state, struct drawing *drawing)
     else
         buffer_printf(&drawing->remark, "%zu threads", app->analysis->profile->threads.count);
     canvas_text(canvas, NAME_X, 0, STYLE_HEADING, "Thread");
-    draw_headings(app, canvas_part(canvas, figures_x, 0, canvas.width, 1));
+    if (app->comparing)
+        draw_change_headings(canvas_part(canvas, figures_x, 0, canvas.width, 1));
+    else
+        draw_headings(app, canvas_part(canvas, figures_x, 0, canvas.width, 1));
     cursor_fit(&pane->cursor, canvas.height - 1);
     for (size_t i = pane->cursor.top;
          i < pane->rows.count && i < pane->cursor.top + (size_t)pane->cursor.height; i++) {
@@ -161,7 +216,10 @@ static void draw(struct app *app, void *state, struct drawing *drawing)
         bool chosen = is_chosen(app->analysis, row);
         canvas_text(canvas, 1, y, chosen ? STYLE_KEY : STYLE_QUIET, chosen ? "[x]" : "[ ]");
         draw_name(row, canvas_part(canvas, NAME_X, y, names, 1), names_process);
-        draw_figures(app, pane, row, canvas_part(canvas, figures_x, y, canvas.width, 1));
+        if (app->comparing)
+            draw_change(app, row, canvas_part(canvas, figures_x, y, canvas.width, 1));
+        else
+            draw_figures(app, pane, row, canvas_part(canvas, figures_x, y, canvas.width, 1));
         if (i == pane->cursor.at) /* the bar keeps its colours */
             canvas_mark_cursor(canvas_part(canvas, 0, y, bar_x, 1), 0, drawing->focused);
     }

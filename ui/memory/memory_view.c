@@ -1,10 +1,8 @@
 /* The footprint over time, above the lines ranked by memory. */
 #include "tables/memory_table.h"
 #include "ui/app.h"
-#include "ui/widgets/footprint.h"
+#include "ui/memory/footprint.h"
 #include "ui/widgets/table_view.h"
-
-enum { TALLEST_CHART = 10, LEAST_CHART_HEIGHT = 4, TABLE_KEPT_HEIGHT = 4 };
 
 struct memory_pane {
     struct table_view lines;
@@ -43,12 +41,9 @@ static void draw(struct app *app, void *state, struct drawing *drawing)
     struct memory_pane *pane = state;
     struct canvas canvas = drawing->canvas;
     const struct profile *profile = app->analysis->profile;
-    int table_height =
-        smaller(table_view_height(&pane->lines), larger(canvas.height / 2, TABLE_KEPT_HEIGHT));
-    int chart_height = smaller(canvas.height - 1 - table_height, TALLEST_CHART);
-    if (!has_footprint_chart(profile) || chart_height < LEAST_CHART_HEIGHT)
-        chart_height = 0;
-    pane->table_y = chart_height + (canvas.height > TABLE_KEPT_HEIGHT);
+    pane->table_y = height_above_memory_table(has_footprint_chart(profile),
+                                              table_view_height(&pane->lines), canvas.height);
+    int chart_height = larger(pane->table_y - 1, 0);
     buffer_add_text(&drawing->title, "Memory");
     draw_footprint_chart(canvas_part(canvas, 0, 0, canvas.width, chart_height), profile,
                          footprint_scale(profile), table_view_row(&pane->lines));
@@ -96,9 +91,8 @@ static void click(struct app *app, void *state, int x, int y)
 static int height(struct app *app, void *state, int room)
 {
     const struct memory_pane *pane = state;
-    int chart_height = has_footprint_chart(app->analysis->profile) ? TALLEST_CHART : 0;
-    return smaller(chart_height + 1 + table_view_height(&pane->lines),
-                   room * (chart_height ? 7 : 5) / 10);
+    return height_of_memory_view(has_footprint_chart(app->analysis->profile),
+                                 table_view_height(&pane->lines), room);
 }
 
 static bool offers(struct app *app, enum action action)
@@ -108,14 +102,6 @@ static bool offers(struct app *app, enum action action)
            (by_role[ROLE_ALLOCATED] && (by_role[ROLE_PEAK_MEMORY] || by_role[ROLE_LIVE_MEMORY]));
 }
 
-static const struct hint hints[] = {
-    { ACTION_ENTER, "source" },
-    { ACTION_EDIT, "edit" },
-    { ACTION_NEXT_FORM, "held or allocated" },
-    { ACTION_FIND, "filter" },
-    { 0 },
-};
-
 static const struct pane_type memory_pane = {
     .state_size = sizeof(struct memory_pane),
     .refresh = refresh,
@@ -124,7 +110,7 @@ static const struct pane_type memory_pane = {
     .act = act,
     .click = click,
     .height = height,
-    .hints = hints,
+    .hints = memory_hints,
     .offers = offers,
     .sorts = true,
 };

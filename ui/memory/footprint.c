@@ -1,4 +1,4 @@
-#include "ui/widgets/footprint.h"
+#include "ui/memory/footprint.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -7,7 +7,29 @@
 #include "ui/widgets/bar.h"
 #include "ui/widgets/cell.h"
 
-enum { AXIS_WIDTH = 9, LEAST_CHART_HEIGHT = 3 };
+enum { AXIS_WIDTH = 9, LEAST_CHART_HEIGHT = 4, TALLEST_CHART = 10, TABLE_KEPT_HEIGHT = 4 };
+
+const struct hint memory_hints[] = {
+    { ACTION_ENTER, "source" },
+    { ACTION_EDIT, "edit" },
+    { ACTION_NEXT_FORM, "held or allocated" },
+    { ACTION_FIND, "filter" },
+    { 0 },
+};
+
+int height_of_memory_view(bool has_chart, int table_height, int room)
+{
+    return smaller((has_chart ? TALLEST_CHART : 0) + 1 + table_height,
+                   room * (has_chart ? 7 : 5) / 10);
+}
+
+int height_above_memory_table(bool has_chart, int table_height, int height)
+{
+    table_height = smaller(table_height, larger(height / 2, TABLE_KEPT_HEIGHT));
+    int chart_height = smaller(height - 1 - table_height, TALLEST_CHART);
+    return (has_chart && chart_height >= LEAST_CHART_HEIGHT ? chart_height : 0) +
+           (height > TABLE_KEPT_HEIGHT);
+}
 
 bool has_footprint_chart(const struct profile *profile)
 {
@@ -43,9 +65,12 @@ static void mark_peak(struct canvas line, const struct profile *profile, const d
     struct buffer label = { 0 };
     buffer_printf(&label, "peak %s",
                   format_amount(footprint_scale(profile).bytes, UNIT_BYTES).text);
+    size_t without_place = label.length;
     if (place.file != NO_ID)
         buffer_printf(&label, " at %s:%u", short_path(profile_path(profile, place.file)),
                       place.line);
+    if (width_of(buffer_text(&label)) > larger(x - 1, line.width - x - 2))
+        buffer_truncate(&label, without_place);
     int width = width_of(buffer_text(&label));
     canvas_text(line, x, 0, STYLE_HIGH, "▼");
     if (x > line.width / 2)
