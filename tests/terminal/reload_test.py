@@ -78,7 +78,7 @@ class Record(TerminalTest):
         self.explore(*self.RECORD)
         self.write("spin.py", SPINNER.format(1))
         self.press("r")
-        self.see("faster", FOOTER)
+        self.see("base spin.prof → new spin-2.prof", "range(3000000)", "range(1)", FOOTER)
         self.quit()
 
     def test_a_command_from_a_file_is_run_only_when_the_user_agrees(self):
