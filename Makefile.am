@@ -368,6 +368,7 @@ embedded.c: $(EMBEDDED_FILES) build-aux/hotline-embed Makefile
 # Tests. Each C test is one file, named as its program.
 
 C_TESTS = \
+	tests/screens/calls_and_flame_test \
 	tests/screens/compare_test \
 	tests/screens/explorer_test \
 	tests/screens/memory_and_threads_test \
@@ -375,6 +376,7 @@ C_TESTS = \
 	tests/screens/source_test \
 	tests/unit/base_test \
 	tests/unit/callgrind_test \
+	tests/unit/calls_test \
 	tests/unit/choices_test \
 	tests/unit/classify_test \
 	tests/unit/collapsed_test \

@@ -75,10 +75,10 @@ struct place place_of_call(const struct call_tree *tree, call_key caller, call_k
     struct poll poll = poll_start(function.analysis);
     for (stack_id id = 0; id < profile->stacks.count; id++) {
         stack_id parent = profile->stacks.items[id].parent;
-        if (stack_function(profile, id) != called || parent == NO_ID)
+        if (map->functions[id] != called || parent == NO_ID)
             continue;
         stack_id site = map->shown[parent];
-        if (site != NO_ID && stack_function(profile, site) == function.id)
+        if (site != NO_ID && map->functions[site] == function.id)
             poll_add(&poll, site, map->totals[id]);
     }
     return poll_finish(&poll, function.id);
@@ -93,8 +93,8 @@ static node_id find_node_at(const struct call_tree *tree, struct keyed_function 
     node_id found = NO_ID;
     double most = 0;
     for (stack_id id = 0; line != NO_ID && id < profile->stacks.count; id++) {
-        struct frame frame = profile->frames.items[profile->stacks.items[id].frame];
-        if (frame.line == line && frame.function == function.id && map->shown[id] == id &&
+        if (map->functions[id] == function.id && map->shown[id] == id &&
+            profile->frames.items[profile->stacks.items[id].frame].line == line &&
             map->totals[id] > most && tree_size(tree, map->nodes[id]) > 0) {
             most = map->totals[id];
             found = map->nodes[id];

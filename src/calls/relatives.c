@@ -18,30 +18,38 @@ struct relative *relative_at(struct relatives *relatives, enum relation relation
     return &relatives->all.items[*index];
 }
 
-/* A walk through the tree. A relative counts only where it first appears on the path. */
+struct meeting {
+    uint32_t times_on_path;
+    double largest; /* node, which gives the bucket */
+};
+
+/* A walk under the function's nodes. A relative counts only where it first appears on the path. */
 struct walk {
     const struct call_tree *tree;
     struct relatives *relatives;
     call_key key;
-    id_list on_path; /* for each relative, how many times it is */
+    bool *is_visited;               /* for each node */
+    ARRAY(struct meeting) meetings; /* for each relative */
 };
 
 static void meet(struct walk *walk, enum relation relation, call_key key, node_id id, bool entering)
 {
     const struct call_node *node = tree_node(walk->tree, id);
     struct relative *relative = relative_at(walk->relatives, relation, key);
-    while (walk->on_path.count < walk->relatives->all.count)
-        ARRAY_PUSH(walk->on_path, 0);
-    uint32_t *times = &walk->on_path.items[relative - walk->relatives->all.items];
-    *times = entering ? *times + 1 : *times - 1;
-    if (!entering)
+    while (walk->meetings.count < walk->relatives->all.count)
+        ARRAY_PUSH(walk->meetings, (struct meeting){ 0 });
+    struct meeting *meeting = &walk->meetings.items[relative - walk->relatives->all.items];
+    if (!entering) {
+        meeting->times_on_path--;
         return;
+    }
+    bool is_outermost = meeting->times_on_path++ == 0;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        relative->cost.total[side] += *times == 1 ? node->cost.total[side] : 0;
+        relative->cost.total[side] += is_outermost ? node->cost.total[side] : 0;
         relative->cost.self[side] += node->cost.self[side];
     }
-    if (tree_size(walk->tree, id) > relative->rank) {
-        relative->rank = tree_size(walk->tree, id);
+    if (tree_size(walk->tree, id) > meeting->largest) {
+        meeting->largest = tree_size(walk->tree, id);
         relative->bucket = node->bucket;
     }
 }
@@ -60,19 +68,30 @@ static void visit(struct walk *walk, node_id id, bool entering)
         meet(walk, RELATION_CALLEE, node->key, id, entering);
 }
 
+static void walk_from(struct walk *walk, node_id top)
+{
+    for (node_id at = top, next; at != NO_ID; at = next) {
+        walk->is_visited[at] = true;
+        visit(walk, at, true);
+        next = tree_node(walk->tree, at)->first_child;
+        for (; next == NO_ID; at = tree_node(walk->tree, at)->parent) {
+            visit(walk, at, false);
+            if (at == top)
+                return;
+            next = tree_node(walk->tree, at)->next_sibling;
+        }
+    }
+}
+
 static void add_relatives_from_tree(struct relatives *relatives, const struct call_tree *tree,
                                     call_key key)
 {
-    struct walk walk = { tree, relatives, key };
-    for (node_id at = tree_node(tree, ROOT_NODE)->first_child, next; at != NO_ID; at = next) {
-        visit(&walk, at, true);
-        next = tree_node(tree, at)->first_child;
-        for (; next == NO_ID && at != ROOT_NODE; at = tree_node(tree, at)->parent) {
-            visit(&walk, at, false);
-            next = tree_node(tree, at)->next_sibling;
-        }
-    }
-    free(walk.on_path.items);
+    struct walk walk = { tree, relatives, key, xcalloc(tree->nodes.count, sizeof(bool)) };
+    for (node_id id = ROOT_NODE + 1; id < tree->nodes.count; id++)
+        if (tree_node(tree, id)->key == key && !walk.is_visited[id])
+            walk_from(&walk, id);
+    free(walk.is_visited);
+    free(walk.meetings.items);
 }
 
 static int compare_relatives(const void *left, const void *right)
@@ -80,16 +99,19 @@ static int compare_relatives(const void *left, const void *right)
     const struct relative *a = left, *b = right;
     if (a->relation != b->relation)
         return ORDER(a->relation, b->relation);
-    int order = a->rank != b->rank ? ORDER(b->rank, a->rank) : ORDER(a->key, b->key);
+    int order = a->rank != b->rank   ? ORDER(b->rank, a->rank)
+                : a->size != b->size ? ORDER(b->size, a->size)
+                                     : ORDER(a->key, b->key);
     return a->relation == RELATION_CALLER ? -order : order;
 }
 
 /* By amount, or by calls where the profile has only those. */
-static double rank_of(const struct call_tree *tree, const struct relative *relative)
+static void set_rank(const struct call_tree *tree, struct relative *relative)
 {
+    double calls = fmax(fmax(relative->calls[SIDE_BASE], relative->calls[SIDE_NEW]), 0);
     double size = tree_weigh(tree, relative->cost.total);
-    return isnan(size) ? fmax(fmax(relative->calls[SIDE_BASE], relative->calls[SIDE_NEW]), 0)
-                       : size;
+    relative->rank = fmax(tree_rank(tree, relative->cost.total), 0);
+    relative->size = isnan(size) ? calls : size;
 }
 
 struct relatives find_relatives(const struct call_tree *tree, call_key key)
@@ -104,7 +126,7 @@ struct relatives find_relatives(const struct call_tree *tree, call_key key)
 
     for (size_t i = 0; i < relatives.all.count; i++) {
         struct relative *relative = &relatives.all.items[i];
-        relative->rank = rank_of(tree, relative);
+        set_rank(tree, relative);
         relative->recurs =
             id_map_get(&relatives.index, pair_key(RELATION_CALLER, relative->key)) != NO_ID &&
             id_map_get(&relatives.index, pair_key(RELATION_CALLEE, relative->key)) != NO_ID;

@@ -14,9 +14,9 @@ struct relative {
     struct call_cost cost;
     double calls[SIDE_COUNT]; /* NAN when not counted */
     enum bucket bucket;
-    bool recurs;      /* it is both a caller and a callee */
-    bool is_estimate; /* shared out through code that is not the user's */
-    double rank;
+    bool recurs;       /* it is both a caller and a callee */
+    bool is_estimate;  /* shared out through code that is not the user's */
+    double rank, size; /* for their order */
 };
 
 /* Callers from the smallest, then the function, then callees from the largest. */

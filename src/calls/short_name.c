@@ -42,6 +42,17 @@ static void add_without_arguments(struct buffer *out, struct span name)
     }
 }
 
+/* Python's "<method 'sort' of 'list' objects>", and "relu of type object at 0x7f00". */
+static struct span without_owner(struct span name)
+{
+    if (!span_contains(name, " object"))
+        return name;
+    name = span_head(name, span_find(name, " of "));
+    if (span_take_prefix(&name, "<method '"))
+        span_take_suffix(&name, "'");
+    return name;
+}
+
 /* False when there is none to take. */
 static bool take_qualifier(struct span *name)
 {
@@ -61,7 +72,7 @@ void add_short_name(struct buffer *out, const char *name, int width)
     struct buffer plain = { 0 };
     struct span text = without_decoration(span_head(span_of(name), LONGEST_NAME));
     if (!fits(text, width)) {
-        add_without_arguments(&plain, text);
+        add_without_arguments(&plain, without_owner(text));
         text = buffer_span(&plain);
     }
     while (!fits(text, width) && !span_contains(text, ".py") && take_qualifier(&text))

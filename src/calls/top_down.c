@@ -1,4 +1,5 @@
 /* Builds the tree of calls from the outermost frames down. */
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -58,7 +59,7 @@ static bool is_start(const struct call_tree *tree, node_id id)
 static node_id place_frame(const struct planting *planting, stack_id stack, node_id caller)
 {
     struct call_tree *tree = planting->tree;
-    function_id function = stack_function(planting->analysis->profile, stack);
+    function_id function = planting->map->functions[stack];
     if (is_foreign(planting->analysis, function))
         return NO_ID;
     call_key key = key_of_function(&tree->subject, planting->side, function);
@@ -82,6 +83,9 @@ static void place_stacks(const struct planting *planting)
     struct stack_map *map = planting->map;
     map->shown = ids_new(profile->stacks.count);
     map->nodes = ids_new(profile->stacks.count);
+    map->functions = ids_new(profile->stacks.count);
+    for (stack_id id = 0; id < profile->stacks.count; id++) /* apart, so cache misses overlap */
+        map->functions[id] = stack_function(profile, id);
     for (stack_id id = 0; id < profile->stacks.count; id++) {
         if (map->totals[id] == 0)
             continue;
@@ -150,47 +154,68 @@ static void add_side(struct call_tree *tree, enum side side, bool folds)
     scaffolding_free(planting.scaffolding);
 }
 
+/* The buckets of some node's total. An only child hands its own on, so most nodes need none. */
+struct mixture {
+    float amounts[BUCKET_COUNT + 1];
+    enum bucket leader;
+};
+
+struct mixtures {
+    ARRAY(struct mixture) all;
+    uint32_t *of_nodes;
+};
+
+static void mix_in(struct mixture *mixture, enum bucket bucket, float amount)
+{
+    mixture->amounts[bucket] += amount;
+    if (mixture->amounts[bucket] > mixture->amounts[mixture->leader])
+        mixture->leader = bucket;
+}
+
+static struct mixtures mix_self_costs(const struct call_tree *tree)
+{
+    struct mixtures mixtures = { .of_nodes = ids_new(tree->nodes.count) };
+    for (size_t i = 0; i < tree->charges.count; i++) {
+        struct tree_charge charge = tree->charges.items[i];
+        if (mixtures.of_nodes[charge.node] == NO_ID) {
+            mixtures.of_nodes[charge.node] = (uint32_t)mixtures.all.count;
+            ARRAY_PUSH(mixtures.all, (struct mixture){ .leader = NO_BUCKET });
+        }
+        mix_in(&mixtures.all.items[mixtures.of_nodes[charge.node]], charge.bucket,
+               (float)fmin(charge.amount, FLT_MAX));
+    }
+    return mixtures;
+}
+
+/* Gives the node's leading bucket. */
+static enum bucket hand_to_parent(struct mixtures *mixtures, node_id node, node_id parent)
+{
+    uint32_t own = mixtures->of_nodes[node], *parents = &mixtures->of_nodes[parent];
+    if (*parents == NO_ID)
+        *parents = own;
+    else
+        for (enum bucket bucket = 0; bucket < BUCKET_COUNT; bucket++)
+            mix_in(&mixtures->all.items[*parents], bucket,
+                   mixtures->all.items[own].amounts[bucket]);
+    return mixtures->all.items[own].leader;
+}
+
 static void add_up(struct call_tree *tree)
 {
-    for (struct call_node *node = &ARRAY_LAST(tree->nodes); node > tree->nodes.items; node--) {
+    struct mixtures mixtures = mix_self_costs(tree);
+    for (node_id id = (node_id)tree->nodes.count; --id > ROOT_NODE;) {
+        struct call_node *node = tree_node(tree, id);
+        if (mixtures.of_nodes[id] == NO_ID)
+            continue;
         for (enum side side = 0; side < SIDE_COUNT; side++) {
             node->cost.total[side] += node->cost.self[side];
             tree_node(tree, node->parent)->cost.total[side] += node->cost.total[side];
         }
+        node->bucket = (uint8_t)hand_to_parent(&mixtures, id, node->parent);
         tree->depth = node->depth > tree->depth ? node->depth : tree->depth;
     }
-}
-
-/* One bucket at a time, which spares each node a sum for every bucket. */
-static void find_leading_buckets(struct call_tree *tree)
-{
-    struct contest {
-        node_id parent;
-        float sum, most;
-    } *contests = xcalloc(tree->nodes.count, sizeof *contests);
-    bool is_used[BUCKET_COUNT + 1] = { false };
-    for (size_t i = 0; i < tree->charges.count; i++)
-        is_used[tree->charges.items[i].bucket] = true;
-    for (node_id id = 1; id < tree->nodes.count; id++)
-        contests[id].parent = tree_node(tree, id)->parent;
-
-    for (enum bucket bucket = 0; bucket < BUCKET_COUNT; bucket++) {
-        if (!is_used[bucket])
-            continue;
-        for (size_t i = 0; i < tree->charges.count; i++)
-            if (tree->charges.items[i].bucket == bucket)
-                contests[tree->charges.items[i].node].sum += (float)tree->charges.items[i].amount;
-        for (node_id id = (node_id)tree->nodes.count; id-- > 0;) {
-            struct contest *contest = &contests[id];
-            if (contest->sum > contest->most) {
-                contest->most = contest->sum;
-                tree_node(tree, id)->bucket = (uint8_t)bucket;
-            }
-            contests[contest->parent].sum += contest->sum;
-            contest->sum = 0;
-        }
-    }
-    free(contests);
+    free(mixtures.all.items);
+    free(mixtures.of_nodes);
 }
 
 struct call_tree tree_top_down(const struct call_subject *subject, struct ranking ranking,
@@ -201,8 +226,7 @@ struct call_tree tree_top_down(const struct call_subject *subject, struct rankin
         if (analysis_has_stacks(subject->analyses[side]))
             add_side(&tree, side, folds);
     add_up(&tree);
-    if (!subject->comparison)
-        find_leading_buckets(&tree);
+
     for (enum side side = first_side(subject); side < SIDE_COUNT; side++)
         tree.wholes[side] = fmax(subject->analyses[side]->tally->whole,
                                  tree_node(&tree, ROOT_NODE)->cost.total[side]);

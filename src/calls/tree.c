@@ -52,6 +52,7 @@ node_id tree_add_child(struct call_tree *tree, node_id parent, call_key key)
 void tree_free(struct call_tree *tree)
 {
     for (enum side side = 0; side < SIDE_COUNT; side++) {
+        free(tree->maps[side].functions);
         free(tree->maps[side].totals);
         free(tree->maps[side].shown);
         free(tree->maps[side].nodes);
@@ -75,7 +76,7 @@ double tree_size(const struct call_tree *tree, node_id node)
     return tree_weigh(tree, tree_node(tree, node)->cost.total);
 }
 
-static double rank_of(const struct call_tree *tree, const double amounts[SIDE_COUNT])
+double tree_rank(const struct call_tree *tree, const double amounts[SIDE_COUNT])
 {
     const double *weights = tree->ranking.weights;
     if (!tree->ranking.by_change)
@@ -96,13 +97,21 @@ static int compare_ranks(const void *left, const void *right)
     return a->size != b->size ? ORDER(b->size, a->size) : ORDER(a->node, b->node);
 }
 
+/* Folding can leave a node that all its cost only passed through. */
+static bool is_empty(const struct call_node *node)
+{
+    return node->cost.total[SIDE_BASE] == 0 && node->cost.total[SIDE_NEW] == 0;
+}
+
 static void rank_children(struct call_tree *tree, node_id parent)
 {
     ARRAY(struct ranked_node) children = { 0 };
     node_id *link = &tree_node(tree, parent)->first_child;
     for (node_id id = *link; id != NO_ID; id = tree_node(tree, id)->next_sibling)
-        ARRAY_PUSH(children, (struct ranked_node){ rank_of(tree, tree_node(tree, id)->cost.total),
-                                                   tree_size(tree, id), id });
+        if (!is_empty(tree_node(tree, id)))
+            ARRAY_PUSH(children,
+                       (struct ranked_node){ tree_rank(tree, tree_node(tree, id)->cost.total),
+                                             tree_size(tree, id), id });
     ARRAY_SORT(children, compare_ranks);
     for (size_t i = 0; i < children.count; i++) {
         *link = children.items[i].node;
@@ -126,8 +135,8 @@ node_id tree_first_child(struct call_tree *tree, node_id node)
 node_id tree_hottest(struct call_tree *tree, node_id from)
 {
     for (node_id child; (child = tree_first_child(tree, from)) != NO_ID; from = child)
-        if (rank_of(tree, tree_node(tree, child)->cost.total) <
-            rank_of(tree, tree_node(tree, from)->cost.self))
+        if (tree_rank(tree, tree_node(tree, child)->cost.total) <
+            tree_rank(tree, tree_node(tree, from)->cost.self))
             break;
     return from;
 }
@@ -152,9 +161,7 @@ node_id tree_follow_path(struct call_tree *tree, const id_list *path)
         node_id child = tree_first_child(tree, node);
         while (child != NO_ID && tree_node(tree, child)->key != path->items[i])
             child = tree_node(tree, child)->next_sibling;
-        if (child == NO_ID)
-            break;
-        node = child;
+        node = child == NO_ID ? node : child;
     }
     return node;
 }

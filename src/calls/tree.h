@@ -29,6 +29,7 @@ struct tree_charge {
 
 /* How one side's stacks went into a top-down tree. Each array has an item for each stack. */
 struct stack_map {
+    function_id *functions;
     double *totals;
     stack_id *shown; /* the stack, or the nearest above it whose frame the tree shows; or NO_ID */
     node_id *nodes;  /* of that one */
@@ -81,13 +82,14 @@ static inline struct call_node *tree_node(const struct call_tree *tree, node_id 
 node_id tree_first_child(struct call_tree *tree, node_id node);
 
 double tree_weigh(const struct call_tree *tree, const double amounts[SIDE_COUNT]);
+double tree_rank(const struct call_tree *tree, const double amounts[SIDE_COUNT]);
 double tree_size(const struct call_tree *tree, node_id node);
 
 /* Goes down from first child to first child, while that matters more than the node's own cost. */
 node_id tree_hottest(struct call_tree *tree, node_id from);
 node_id tree_ancestor(const struct call_tree *tree, node_id node, uint32_t depth);
 
-/* A path of keys, innermost first, outlives its tree. Following it goes as far as it can. */
+/* A path of keys, innermost first, outlives its tree. Following it skips what is missing. */
 void tree_save_path(const struct call_tree *tree, node_id node, id_list *path);
 node_id tree_follow_path(struct call_tree *tree, const id_list *path);
 

@@ -1,6 +1,4 @@
 /* The Calls view, which shows one of its three forms. */
-#include <stdlib.h>
-
 #include "ui/calls/following.h"
 #include "ui/calls/relatives_form.h"
 #include "ui/calls/tree_form.h"
@@ -19,30 +17,22 @@ static bool has_trees(const struct app *app)
     return subject_has_stacks(&subject);
 }
 
-static void unload(struct calls_pane *pane)
+static void release(void *state)
 {
-    relatives_form_unload(&pane->relatives);
-    tree_form_unload(&pane->tree);
+    struct calls_pane *pane = state;
+    relatives_form_free(&pane->relatives);
+    tree_form_free(&pane->tree);
 }
 
 static void refresh(struct app *app, void *state, enum refresh why)
 {
     struct calls_pane *pane = state;
-    unload(pane);
     if (!has_trees(app))
         pane->form = FORM_RELATIVES;
     if (pane->form == FORM_RELATIVES)
         relatives_form_load(app, &pane->relatives);
     else
         tree_form_load(app, &pane->tree, pane->form == FORM_BOTTOM_UP, why);
-}
-
-static void release(void *state)
-{
-    struct calls_pane *pane = state;
-    unload(pane);
-    free(pane->relatives.trail.items);
-    free(pane->tree.path.items);
 }
 
 static void draw(struct app *app, void *state, struct drawing *drawing)
@@ -66,7 +56,7 @@ static bool act(struct app *app, void *state, enum action action)
         return true;
     }
     pane->form = (pane->form + 1) % FORM_COUNT;
-    pane->tree.path.count = 0;
+    release(pane);
     refresh(app, pane, REFRESH_ENTERED);
     return true;
 }

@@ -9,6 +9,20 @@ struct call_subject shown_subject(const struct app *app)
                           : subject_of_run(app->analysis);
 }
 
+void update_tree(const struct app *app, struct call_tree *tree, unsigned *generation,
+                 struct ranking ranking, bool folds)
+{
+    /* Over more than one change, a new analysis might have the old one's address. */
+    struct call_subject subject = shown_subject(app);
+    bool is_good = app->typing && app->generation == *generation + 1 &&
+                   tree->subject.analyses[SIDE_NEW] == subject.analyses[SIDE_NEW];
+    *generation = app->generation;
+    if (is_good)
+        return;
+    tree_free(tree);
+    *tree = tree_top_down(&subject, ranking, folds);
+}
+
 call_key selected_key(const struct app *app, const struct call_subject *subject)
 {
     return key_of_function(subject, selected_side(app), app->selection.function);
@@ -29,10 +43,14 @@ void select_key(struct app *app, const struct call_subject *subject, call_key ke
 node_id selected_node(const struct app *app, struct call_tree *tree, const id_list *path)
 {
     call_key key = selected_key(app, &tree->subject);
-    node_id node = tree_follow_path(tree, path);
-    if (node != ROOT_NODE && tree_node(tree, node)->key == key && tree_size(tree, node) > 0)
-        return node;
-    struct place place = app->selection.place;
-    node = find_node(tree, key, place);
-    return node != NO_ID ? node : find_node(tree, selected_line_key(app, &tree->subject), place);
+    node_id nearest =
+        path->count && path->items[0] == key ? tree_follow_path(tree, path) : ROOT_NODE;
+    if (nearest == ROOT_NODE || tree_size(tree, nearest) == 0)
+        nearest = NO_ID;
+    if (nearest != NO_ID && tree_node(tree, nearest)->key == key)
+        return nearest;
+    node_id node = find_node(tree, key, app->selection.place);
+    if (node == NO_ID)
+        node = find_node(tree, selected_line_key(app, &tree->subject), app->selection.place);
+    return node == NO_ID ? nearest : node;
 }

@@ -7,6 +7,11 @@
 
 struct call_subject shown_subject(const struct app *app);
 
+/* Builds a top-down tree in place of the old, unless all that changed since the app's
+ * `generation`, which this updates, is one key of a filter. */
+void update_tree(const struct app *app, struct call_tree *tree, unsigned *generation,
+                 struct ranking ranking, bool folds);
+
 /* NO_ID when no function is selected. */
 call_key selected_key(const struct app *app, const struct call_subject *subject);
 
@@ -15,7 +20,8 @@ call_key selected_line_key(const struct app *app, const struct call_subject *sub
 void select_key(struct app *app, const struct call_subject *subject, call_key key,
                 struct place place);
 
-/* The selection's node in a top-down tree: the one at `path` if that will do. Or NO_ID. */
+/* The selection's node in a top-down tree, preferably the one at `path`. For a function that the
+ * tree leaves out it is a caller's, or else NO_ID. */
 node_id selected_node(const struct app *app, struct call_tree *tree, const id_list *path);
 
 #endif

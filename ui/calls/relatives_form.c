@@ -1,6 +1,7 @@
 #include "ui/calls/relatives_form.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "calls/places.h"
 #include "ui/calls/following.h"
@@ -96,7 +97,7 @@ static call_key opening_key(const struct app *app, const struct call_subject *su
 void relatives_form_load(struct app *app, struct relatives_form *form)
 {
     struct call_subject subject = shown_subject(app);
-    form->tree = tree_top_down(&subject, natural_ranking(&subject), false);
+    update_tree(app, &form->tree, &form->generation, natural_ranking(&subject), false);
     if (can_resume(app, form)) {
         show_last_step(app, form);
     } else {
@@ -108,10 +109,12 @@ void relatives_form_load(struct app *app, struct relatives_form *form)
     form->last_moved = app->selection_moves;
 }
 
-void relatives_form_unload(struct relatives_form *form)
+void relatives_form_free(struct relatives_form *form)
 {
     relatives_free(&form->relatives);
     tree_free(&form->tree);
+    free(form->trail.items);
+    *form = (struct relatives_form){ 0 };
 }
 
 static struct call_row row_at(void *state, size_t index, int room, struct buffer *lead)

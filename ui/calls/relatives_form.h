@@ -15,6 +15,7 @@ struct footstep {
 /* A zeroed one is empty. */
 struct relatives_form {
     struct call_tree tree;
+    unsigned generation;
     struct relatives relatives; /* those that pass the filter */
     size_t centre;              /* the function's own row */
     struct cursor cursor;
@@ -23,7 +24,7 @@ struct relatives_form {
 };
 
 void relatives_form_load(struct app *app, struct relatives_form *form);
-void relatives_form_unload(struct relatives_form *form); /* keeps the walk */
+void relatives_form_free(struct relatives_form *form);
 void relatives_form_draw(struct relatives_form *form, struct drawing *drawing);
 bool relatives_form_act(struct app *app, struct relatives_form *form, enum action action);
 void relatives_form_select(struct app *app, struct relatives_form *form);

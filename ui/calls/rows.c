@@ -113,7 +113,7 @@ static const struct figure_column comparison_columns[] = {
     { "", 8, change_bar, SIDE_NEW, 4 },
     { "Base", 8, total_value, SIDE_BASE, 1 },
     { "New", 8, total_value, SIDE_NEW, 1 },
-    { "Base calls", 10, calls_value, SIDE_BASE, 3, NEEDS_CALLS },
+    { "Base calls", 11, calls_value, SIDE_BASE, 3, NEEDS_CALLS },
     { "New calls", 10, calls_value, SIDE_NEW, 3, NEEDS_CALLS },
     { 0 },
 };

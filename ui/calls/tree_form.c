@@ -131,10 +131,18 @@ static node_id opening_node(const struct app *app, struct tree_form *form, enum 
                         : tree_hottest(form->tree, ROOT_NODE);
 }
 
+static void drop_derived(struct tree_form *form)
+{
+    tree_free(&form->inverted);
+    matches_free(&form->matches);
+    id_map_free(&form->open);
+}
+
 void tree_form_load(struct app *app, struct tree_form *form, bool is_bottom_up, enum refresh why)
 {
     struct call_subject subject = shown_subject(app);
-    form->upright = tree_top_down(&subject, natural_ranking(&subject), true);
+    drop_derived(form);
+    update_tree(app, &form->upright, &form->generation, natural_ranking(&subject), true);
     form->filter = app->filter.regex;
     form->tree = is_bottom_up ? &form->inverted : &form->upright;
     if (is_bottom_up)
@@ -151,14 +159,13 @@ void tree_form_load(struct app *app, struct tree_form *form, bool is_bottom_up, 
         tree_form_select(app, form);
 }
 
-void tree_form_unload(struct tree_form *form)
+void tree_form_free(struct tree_form *form)
 {
-    tree_free(&form->inverted);
+    drop_derived(form);
     tree_free(&form->upright);
-    matches_free(&form->matches);
-    id_map_free(&form->open);
     free(form->rows.items);
-    *form = (struct tree_form){ .path = form->path };
+    free(form->path.items);
+    *form = (struct tree_form){ 0 };
 }
 
 /* The depth at the left edge, which follows the cursor when the rows span more than `levels`. */

@@ -10,6 +10,7 @@
 struct tree_form {
     struct call_tree upright, inverted;
     struct call_tree *tree; /* the one of those that shows */
+    unsigned generation;
     struct matches matches;
     struct regex *filter;
     struct id_map open; /* 1 for each node whose children show */
@@ -20,7 +21,7 @@ struct tree_form {
 };
 
 void tree_form_load(struct app *app, struct tree_form *form, bool is_bottom_up, enum refresh why);
-void tree_form_unload(struct tree_form *form); /* keeps the path */
+void tree_form_free(struct tree_form *form);
 void tree_form_draw(struct tree_form *form, struct drawing *drawing);
 bool tree_form_act(struct app *app, struct tree_form *form, enum action action);
 void tree_form_select(struct app *app, struct tree_form *form);

@@ -6,13 +6,18 @@
 
 #define READABLE_FRACTION 0.125
 
-void flame_free(struct flame *flame)
+void flame_reset(struct flame *flame)
 {
-    tree_free(&flame->tree);
     matches_free(&flame->matches);
     free(flame->zooms.items);
     free(flame->blocks.items);
-    *flame = (struct flame){ .width = flame->width, .height = flame->height };
+    *flame = (struct flame){ .tree = flame->tree, .width = flame->width, .height = flame->height };
+}
+
+void flame_free(struct flame *flame)
+{
+    flame_reset(flame);
+    tree_free(&flame->tree);
 }
 
 static const struct call_node *node_of(const struct flame *flame, node_id node)

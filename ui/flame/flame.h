@@ -19,6 +19,8 @@ struct flame {
     uint32_t top;      /* the depth of the first row on the screen */
 };
 
+/* Forgets all that refers to the tree, which may then be replaced. */
+void flame_reset(struct flame *flame);
 void flame_free(struct flame *flame);
 
 static inline node_id flame_zoom(const struct flame *flame)

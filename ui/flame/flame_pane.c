@@ -19,6 +19,7 @@ static const struct {
 
 struct flame_pane {
     struct flame flame;
+    unsigned generation;
     size_t widths;
     bool shows_every_frame;
 };
@@ -37,8 +38,8 @@ static void load(const struct app *app, struct flame_pane *pane)
     pane->widths = subject.comparison ? pane->widths : 0;
     for (enum side side = 0; side < SIDE_COUNT; side++)
         ranking.weights[side] = widths[pane->widths].sides[side] * subject_scale(&subject, side);
-    flame_free(&pane->flame);
-    pane->flame.tree = tree_top_down(&subject, ranking, !pane->shows_every_frame);
+    flame_reset(&pane->flame);
+    update_tree(app, &pane->flame.tree, &pane->generation, ranking, !pane->shows_every_frame);
     pane->flame.matches = find_matches(&pane->flame.tree, app->filter.regex);
 }
 

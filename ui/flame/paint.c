@@ -58,19 +58,16 @@ static void write_label(const struct flame *flame, node_id id, int room, struct 
         buffer_printf(label, " %s", look.figure.text);
 }
 
+/* In colour it is a bright label on the block. Without, the block turns hollow. */
 static void paint_cursor(struct canvas cell, const char *label, bool focused)
 {
-    canvas_repeat(cell, 0, 0, cell.width, STYLE_STRONG, " ");
-    int end = canvas_text(cell, 1, 0, STYLE_STRONG, label);
+    int end = canvas_printf(cell, 0, 0, STYLE_STRONG, "▸%s ", label);
     if (cell.grid->has_colour && focused) {
-        canvas_text(cell, 0, 0, STYLE_STRONG, "▸");
-        canvas_overlay(cell, 0, 0, cell.width, STYLE_FILLED);
-        return;
+        canvas_overlay(cell, 0, 0, end, STYLE_FILLED);
+    } else if (!cell.grid->has_colour && end < cell.width) {
+        end = canvas_repeat(cell, end, 0, cell.width - end - 1, STYLE_STRONG, "─");
+        canvas_text(cell, end, 0, STYLE_STRONG, "◂");
     }
-    canvas_repeat(cell, end + 1, 0, cell.width - end - 1, STYLE_STRONG, "─");
-    if (end < cell.width)
-        canvas_text(cell, cell.width - 1, 0, STYLE_STRONG, "◂");
-    canvas_text(cell, 0, 0, STYLE_STRONG, "▸");
 }
 
 /* A hairline at the left parts a block from its neighbour. */
@@ -87,7 +84,7 @@ static void paint_frame(const struct flame *flame, node_id id, struct canvas cel
     canvas_text(cell, 0, 0, style, matches && !cell.grid->has_colour ? "●" : "▏");
     int end = canvas_text(cell, 1, 0, style, label) + 1;
     canvas_overlay(cell, 0, 0, cell.width, matches ? STYLE_MATCH : STYLE_FILLED);
-    if (!cell.grid->has_colour && !matches && !is_context && node->bucket != NO_BUCKET)
+    if (!cell.grid->has_colour && !matches && !is_context && !flame->tree.subject.comparison)
         canvas_repeat(cell, end, 0, cell.width - end, style, bucket_fill(cell, node->bucket));
 }
 
@@ -108,7 +105,7 @@ static void paint_slivers(const struct flame *flame, const struct block *block, 
     enum style style = block->slivers == 1 && !flame->matches.marks
                            ? look_of_frame(&flame->tree, block->node).style
                            : STYLE_QUIET;
-    canvas_repeat(cell, 0, 0, cell.width, style, matches ? "●" : "░");
+    canvas_repeat(cell, 0, 0, cell.width, style, matches ? "●" : cell.grid->has_colour ? "░" : "·");
     struct buffer label = { 0 };
     buffer_printf(&label, " %s more ", format_amount(block->slivers, UNIT_COUNT).text);
     if (width_of(buffer_text(&label)) + 2 <= cell.width)
