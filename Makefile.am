@@ -422,6 +422,7 @@ PYTHON_TESTS = \
 	tests/cli/report_forms_test.py \
 	tests/cli/report_test.py \
 	tests/cli/vm_report_test.py \
+	tests/install/quickstart_test.py \
 	tests/terminal/devices_test.py \
 	tests/terminal/editor_test.py \
 	tests/terminal/reload_test.py \
