@@ -9,6 +9,8 @@
 #include "record/process.h"
 #include "record/request.h"
 
+enum { ATTACH_TRIES = 200 };
+
 void add_all(string_list *command, const char *const *words)
 {
     for (; *words; words++)
@@ -33,7 +35,7 @@ bool run_wrapped(const struct job *job, string_list *command, int *status, struc
     struct launch launch = { .command = command, .environment = &job->staging.environment };
     pid_t pid = process_start(&launch, err);
     if (pid > 0)
-        *status = process_supervise(pid, job->staging.lock);
+        *status = process_supervise(pid, job->staging.lock, NULL);
     string_list_free(command);
     return pid > 0;
 }
@@ -47,33 +49,41 @@ static bool open_gate(int gate[2], struct error *err)
     return true;
 }
 
-bool run_attached(const struct job *job, string_list *sampler, enum start start, int *status,
-                  struct error *err)
+bool run_attached(const struct job *job, struct attachment *sampler, int *status, struct error *err)
 {
     int gate[2];
-    pid_t sampler_pid = -1;
+    bool has_started = false;
+    int tries = sampler->retry.count ? ATTACH_TRIES : 0;
+    struct companion companion = {
+        { &sampler->retry, .log = job->staging.log }, job->staging.profile, 0, tries
+    };
     if (open_gate(gate, err)) {
         pid_t pid = process_start(&(struct launch){ .command = &job->program.command,
                                                     .environment = &job->staging.environment,
                                                     .gate = gate },
                                   err);
-        string_list_add(sampler, "%ld", (long)pid);
-        struct launch launch = { .command = sampler,
+        string_list_add(&sampler->command, "%ld", (long)pid);
+        string_list_add(&sampler->retry, "%ld", (long)pid);
+        struct launch launch = { .command = &sampler->command,
                                  .log = job->staging.log,
-                                 .input = start == START_AT_ONCE ? 0 : gate[1] };
-        if (pid > 0 && (sampler_pid = process_start(&launch, err)) < 0)
+                                 .input = sampler->holds_program ? gate[1] : 0 };
+        if (pid > 0 && (companion.pid = process_start(&launch, err)) < 0)
             kill(pid, SIGKILL);
+        has_started = companion.pid > 0;
         close(gate[0]);
         close(gate[1]);
         if (pid > 0)
-            *status = process_supervise(pid, job->staging.lock);
+            *status = process_supervise(pid, job->staging.lock, &companion);
     }
-    if (sampler_pid > 0) {
-        kill(sampler_pid, SIGINT); /* or py-spy would wait for whatever the program left running */
-        process_wait(sampler_pid);
+    if (companion.pid > 0) {
+        kill(companion.pid,
+             SIGINT); /* or py-spy would wait for whatever the program left running */
+        process_wait(companion.pid);
     }
-    string_list_free(sampler);
-    return sampler_pid > 0;
+    sampler->was_retried = companion.tries_left < tries;
+    string_list_free(&sampler->command);
+    string_list_free(&sampler->retry);
+    return has_started;
 }
 
 bool python_runs(const struct job *job, const char *code)

@@ -14,7 +14,7 @@ struct job {
     char *executable;
     bool has_native_frames; /* py-spy */
     bool has_subcommands;   /* Scalene, from 2.0 */
-    const char *warning;    /* or NULL */
+    const char *warning;    /* not yet told to the user; or NULL */
 };
 
 void job_free(struct job *job);
@@ -32,8 +32,15 @@ bool run_wrapped(const struct job *job, string_list *command, int *status, struc
 
 /* For a sampler that takes the program's pid as its last argument. The program stays our own
  * child, so its output, Ctrl-C and exit status are its own; the sampler's status means nothing. */
-enum start { START_AT_ONCE, START_WHEN_SAMPLER_CLOSES_INPUT };
-bool run_attached(const struct job *job, string_list *sampler, enum start start, int *status,
+struct attachment {
+    string_list command;
+    string_list retry;  /* if that gives up while the program runs; empty for no second try */
+    bool holds_program; /* at its start, until the sampler closes its input */
+    bool was_retried;
+};
+
+/* Frees both commands. */
+bool run_attached(const struct job *job, struct attachment *sampler, int *status,
                   struct error *err);
 
 bool python_runs(const struct job *job, const char *code);

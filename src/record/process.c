@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -136,7 +137,18 @@ static pid_t lock_holder(const char *path)
     return is_held ? lock.l_pid : 0;
 }
 
-int process_supervise(pid_t pid, const char *lock_path)
+static void revive(struct companion *companion)
+{
+    if (companion->pid <= 0 || waitpid(companion->pid, NULL, WNOHANG) == 0)
+        return;
+    struct stat output;
+    struct error ignored;
+    bool is_done = stat(companion->output, &output) == 0 && output.st_size > 0;
+    companion->pid =
+        is_done || companion->tries_left-- == 0 ? 0 : process_start(&companion->retry, &ignored);
+}
+
+int process_supervise(pid_t pid, const char *lock_path, struct companion *companion)
 {
     int status = 0;
     for (int ticks_since_signal = 0;;) {
@@ -145,6 +157,8 @@ int process_supervise(pid_t pid, const char *lock_path)
         pid_t inner = lock_holder(lock_path);
         if (!pid && !inner)
             return status;
+        if (companion)
+            revive(companion);
         /* A signal sent to the whole group has reached the program already. A second one would
          * cut its cleaning up short, so it gets a moment first. */
         if (signal_to_pass_on && ++ticks_since_signal >= GRACE_TICKS) {

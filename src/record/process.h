@@ -23,9 +23,18 @@ pid_t process_start(const struct launch *launch, struct error *err);
 /* These give a status for the macros of <sys/wait.h>. */
 int process_wait(pid_t pid);
 
+/* A sampler that may give up before it has recorded anything, and is then started again. */
+struct companion {
+    struct launch retry;
+    const char *output; /* once this is there, its work is done */
+    pid_t pid;          /* 0 after it has ended */
+    int tries_left;
+};
+
 /* Passes on stop signals that were sent to hotline alone. A process that has locked `lock_path`
- * is the program itself, inside a profiler: it gets the signals, and is waited for too. */
-int process_supervise(pid_t pid, const char *lock_path);
+ * is the program itself, inside a profiler: it gets the signals, and is waited for too. `companion`
+ * may be NULL. */
+int process_supervise(pid_t pid, const char *lock_path, struct companion *companion);
 
 /* Runs it to its end, and says whether it exited with 0. */
 bool process_succeeds(const struct launch *launch);

@@ -211,6 +211,13 @@ static bool save_run(struct recording_task *task, struct error *err)
     return is_saved;
 }
 
+static void pass_on_warning(struct recording_task *task)
+{
+    if (task->job.warning)
+        say(task, "%s", task->job.warning);
+    task->job.warning = NULL;
+}
+
 static bool run_once(struct recording_task *task, struct error *err)
 {
     int status = 0;
@@ -218,6 +225,7 @@ static bool run_once(struct recording_task *task, struct error *err)
     if (!task->profiler->run(&task->job, &status, err))
         return false;
     report_ending(task, status);
+    pass_on_warning(task);
     return save_run(task, err);
 }
 
@@ -226,8 +234,7 @@ static bool run_all(struct recording_task *task, struct error *err)
     if (signals_asked_to_stop())
         return fail(err, 0, "interrupted before the program started");
     say(task, "recording with %s (%s)", task->profiler->name, task->profiler->summary);
-    if (task->job.warning)
-        say(task, "%s", task->job.warning);
+    pass_on_warning(task);
     unsigned repeat = task->request->repeat;
     if (repeat <= 1)
         return run_once(task, err);

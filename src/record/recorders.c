@@ -33,11 +33,11 @@ static bool check_sampling(struct job *job, struct error *err)
            explain_refusal(job, "sampling", err);
 }
 
-static bool run_sampling(const struct job *job, int *status, struct error *err)
+static bool run_sampling(struct job *job, int *status, struct error *err)
 {
-    string_list command = { 0 };
-    ADD(&command, job_interpreter(job), "-I", job->staging.sampler, job->staging.profile);
-    return run_attached(job, &command, START_WHEN_SAMPLER_CLOSES_INPUT, status, err);
+    struct attachment sampler = { .holds_program = true };
+    ADD(&sampler.command, job_interpreter(job), "-I", job->staging.sampler, job->staging.profile);
+    return run_attached(job, &sampler, status, err);
 }
 
 /* py-spy. Native frames and idle threads are what tell work from waits, and from GIL waits. */
@@ -75,15 +75,30 @@ static bool check_py_spy(struct job *job, struct error *err)
     return true;
 }
 
-static bool run_py_spy(const struct job *job, int *status, struct error *err)
+static string_list py_spy_command(const struct job *job, bool follows_children)
 {
     string_list command = { 0 };
     ADD(&command, job->executable, "record", "--format", "speedscope", "--output",
-        job->staging.profile, "--full-filenames", "--idle", "--threads", "--subprocesses");
+        job->staging.profile, "--full-filenames", "--idle", "--threads");
+    if (follows_children)
+        ADD(&command, "--subprocesses");
     if (job->has_native_frames)
         ADD(&command, "--native");
     ADD(&command, "--pid");
-    return run_attached(job, &command, START_AT_ONCE, status, err);
+    return command;
+}
+
+/* With --subprocesses py-spy allows itself only 100 ms to attach, too little on a busy machine. */
+static bool run_py_spy(struct job *job, int *status, struct error *err)
+{
+    bool python_is_a_child = job->program.python.count == 0;
+    struct attachment sampler = { py_spy_command(job, true),
+                                  py_spy_command(job, python_is_a_child) };
+    bool done = run_attached(job, &sampler, status, err);
+    if (sampler.was_retried && !python_is_a_child)
+        job->warning = "py-spy was slow to attach, so the start of the run and any child processes "
+                       "are left out";
+    return done;
 }
 
 /* Scalene. It runs inside the program's interpreter, so it has to be installed there. */
@@ -118,7 +133,7 @@ static char *project_folder(const struct program *program)
     return folder;
 }
 
-static bool run_scalene(const struct job *job, int *status, struct error *err)
+static bool run_scalene(struct job *job, int *status, struct error *err)
 {
     string_list command = { 0 };
     add_words(&command, &job->program.python);
@@ -138,7 +153,7 @@ static bool run_scalene(const struct job *job, int *status, struct error *err)
 
 /* cProfile. */
 
-static bool run_cprofile(const struct job *job, int *status, struct error *err)
+static bool run_cprofile(struct job *job, int *status, struct error *err)
 {
     string_list command = { 0 };
     add_words(&command, &job->program.python);
@@ -172,7 +187,7 @@ static bool check_perf(struct job *job, struct error *err)
                 "a container with --cap-add PERFMON");
 }
 
-static bool run_perf(const struct job *job, int *status, struct error *err)
+static bool run_perf(struct job *job, int *status, struct error *err)
 {
     string_list command = { 0 }, script = { 0 };
     ADD(&command, "env", "PYTHONPERFSUPPORT=1");

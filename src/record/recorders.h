@@ -20,7 +20,7 @@ struct profiler {
 
     /* Runs the program, to leave a profile in the staging folder and the status that wait() gave.
      */
-    bool (*run)(const struct job *job, int *status, struct error *err);
+    bool (*run)(struct job *job, int *status, struct error *err);
 };
 
 /* The one that is named, or with NULL the best that works. NULL when it cannot record the job.

@@ -303,6 +303,18 @@ class Choice(RecordTest):
         self.script("import os\nwhile not os.path.exists('written'): time.sleep(0.01)")
         self.assert_saw_work(self.record(options=["--with", "py-spy"]))
 
+    def test_py_spy_is_tried_again_when_it_gives_up_attaching(self):
+        self.write(
+            "env/bin/py-spy",
+            "#!/bin/sh\ntrap '' INT\n[ $1 = dump ] && exit 0\n"
+            "case $* in *--subprocesses*) exit 1;; esac\n"
+            "echo 'spin (app.py:7) 50' >\"$5\"\n: >written\n",
+        ).chmod(0o755)
+        self.script("import os\nwhile not os.path.exists('written'): time.sleep(0.01)")
+        done = self.record(options=["--with", "py-spy"])
+        self.assertIn("child processes are left out", done.stderr)
+        self.assert_saw_work(done)
+
     def test_a_missing_profiler_gets_the_command_that_installs_it(self):
         for options, remedy in (
             (["--with", "py-spy"], "env/bin/python -m pip install py-spy"),
