@@ -112,9 +112,11 @@ bool find_tool(struct job *job, const char *name)
 bool can_attach(const struct job *job, const char *const *words)
 {
     string_list command = { 0 };
+    /* From inside a generator that C code resumes: a py-spy that is too old for this Python can
+     * read native frames anywhere else, and would silently drop every such sample. */
     ADD(&command, job_interpreter(job), "-Ic",
-        "import os, sys; sys.exit(os.spawnv(os.P_WAIT, sys.argv[1], "
-        "sys.argv[1:] + [str(os.getpid())]))");
+        "import os, sys; sys.exit(next(os.spawnv(os.P_WAIT, sys.argv[1], "
+        "sys.argv[1:] + [str(os.getpid())]) for _ in 'x'))");
     add_all(&command, words);
     return run_quietly(job, &command);
 }

@@ -69,6 +69,8 @@ static bool check_py_spy(struct job *job, struct error *err)
         ADD(&command, job->executable, "record", "--native", "--help");
         job->has_native_frames = run_quietly(job, &command);
     }
+    if (!job->has_native_frames)
+        job->warning = "this py-spy cannot read this Python's native frames; a newer one may";
     if (!may_trace_grandchildren())
         job->warning = "child processes are left out until you run "
                        "`sudo sysctl kernel.yama.ptrace_scope=0`";
@@ -88,6 +90,23 @@ static string_list py_spy_command(const struct job *job, bool follows_children)
     return command;
 }
 
+/* Its last words are "Samples: 170 Errors: 1212". */
+static bool py_spy_lost_many_samples(const struct job *job)
+{
+    struct buffer log = { 0 };
+    struct error ignored;
+    double kept = 0, lost = 0;
+    file_read(job->staging.log, LOG_LIMIT, &log, &ignored);
+    struct span rest = buffer_span(&log);
+    for (struct span word; span_next_word(&rest, &word);) {
+        double *count = span_is(word, "Samples:") ? &kept : span_is(word, "Errors:") ? &lost : NULL;
+        if (count && span_next_word(&rest, &word))
+            span_to_double(word, count);
+    }
+    buffer_free(&log);
+    return lost > kept / 4;
+}
+
 /* With --subprocesses py-spy allows itself only 100 ms to attach, too little on a busy machine. */
 static bool run_py_spy(struct job *job, int *status, struct error *err)
 {
@@ -98,6 +117,9 @@ static bool run_py_spy(struct job *job, int *status, struct error *err)
     if (sampler.was_retried && !python_is_a_child)
         job->warning = "py-spy was slow to attach, so the start of the run and any child processes "
                        "are left out";
+    if (done && py_spy_lost_many_samples(job))
+        job->warning = "py-spy failed to read over a fifth of its samples, so the shares are "
+                       "skewed; upgrade it, or use --with cprofile";
     return done;
 }
 

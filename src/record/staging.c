@@ -8,7 +8,7 @@
 #include "base/path.h"
 #include "record/files.h"
 
-enum { LOG_LIMIT = 1 << 20, COMPLAINT_LIMIT = 200 };
+enum { COMPLAINT_LIMIT = 200 };
 
 /* Its name keeps what is in it from being taken for the user's own code. */
 #define LIBRARY "site-packages"

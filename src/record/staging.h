@@ -6,6 +6,8 @@
 #include "base/array.h"
 #include "base/error.h"
 
+enum { LOG_LIMIT = 1 << 20 };
+
 struct staging {
     char *folder;
     char *launcher, *sampler; /* scripts */

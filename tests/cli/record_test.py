@@ -315,6 +315,15 @@ class Choice(RecordTest):
         self.assertIn("child processes are left out", done.stderr)
         self.assert_saw_work(done)
 
+    def test_samples_that_py_spy_dropped_are_reported(self):
+        self.write(
+            "env/bin/py-spy",
+            "#!/bin/sh\ntrap '' INT\n[ $1 = dump ] && exit 0\n"
+            "echo 'spin (app.py:7) 50' >\"$5\"\necho 'Samples: 50 Errors: 90'\n: >written\n",
+        ).chmod(0o755)
+        self.script("import os\nwhile not os.path.exists('written'): time.sleep(0.01)")
+        self.assertIn("shares are skewed", self.record(options=["--with", "py-spy"]).stderr)
+
     def test_a_missing_profiler_gets_the_command_that_installs_it(self):
         for options, remedy in (
             (["--with", "py-spy"], "env/bin/python -m pip install py-spy"),
