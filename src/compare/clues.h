@@ -54,7 +54,7 @@ const struct source *clue_text(struct clues *clues, enum side side, file_id file
 /* A function's first line, or else the lowest that was seen to run; 0 for neither. */
 uint32_t clue_position(struct clues *clues, enum side side, function_id function);
 
-struct body clue_body(struct clues *clues, enum side side, function_id function);
+struct body clue_body(struct clues *clues, enum side side, function_id id);
 
 /* A file's functions and classes in order, whether or not they ran; none after the last. */
 struct body clue_nth_body(struct clues *clues, enum side side, file_id file, size_t index);

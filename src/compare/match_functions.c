@@ -7,7 +7,7 @@
 #include "compare/neighbours.h"
 #include "compare/texts.h"
 
-enum { MOST_ROUNDS = 6, TELLING_CALL_COUNT = 10 };
+enum { MOST_ROUNDS = 6, TELLING_CALL_COUNT = 10, TELLING_BODY_LINES = 200 };
 #define SAME_BODY_LIKENESS 0.6
 #define MAIN_CALLEE_SHARE 0.5
 
@@ -119,6 +119,11 @@ static uint64_t line_in_unchanged_file(void *context, enum side side, function_i
                     file == NO_ID ? 0 : search->file_layouts[side][file]);
 }
 
+static bool is_in_body(struct body body, uint32_t line)
+{
+    return body.source && line <= body.last_line && line - body.keyword_line <= TELLING_BODY_LINES;
+}
+
 /* Leaves out the lines that a rename would touch. */
 static uint64_t body_line_key(struct body body, uint32_t number)
 {
@@ -137,7 +142,7 @@ static struct body_keys keys_of_body(struct search *search, enum side side, func
     struct body_keys keys = { NO_KEY };
     struct body body =
         is_mine(search, side, id) ? clue_body(search->clues, side, id) : (struct body){ 0 };
-    for (uint32_t line = body.keyword_line + 1; body.source && line <= body.last_line; line++) {
+    for (uint32_t line = body.keyword_line + 1; is_in_body(body, line); line++) {
         uint64_t key = body_line_key(body, line);
         if (key != NO_KEY)
             keys = (struct body_keys){ key_with(key, keys.all), keys.all ? keys.first : key, key };
@@ -275,7 +280,7 @@ static double body_likeness(struct search *search, const function_id ids[SIDE_CO
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         struct body body = clue_body(search->clues, side, ids[side]);
         sizes[side] = body.source ? 0 : NAN;
-        for (uint32_t line = body.keyword_line + 1; body.source && line <= body.last_line; line++) {
+        for (uint32_t line = body.keyword_line + 1; is_in_body(body, line); line++) {
             uint64_t key = body_line_key(body, line);
             uint32_t *seen = id_map_at(&sides_seen, key);
             sizes[side] += key != NO_KEY && *seen != side;

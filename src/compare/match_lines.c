@@ -5,6 +5,9 @@
 #include "compare/match.h"
 #include "compare/texts.h"
 
+/* Nested functions are diffed over and again. Past this, the diff of the file must do. */
+enum { MOST_TRACED_LINES = 1000000 };
+
 /* Some lines of a file, from `first` (numbered from 1). */
 struct passage {
     file_id file;
@@ -139,8 +142,12 @@ static void trace_functions(struct tracer *tracer)
             add_if_renamed_or_moved(&pairs, tracer->clues, id);
     }
     ARRAY_SORT(pairs, by_size);
-    for (size_t i = 0; i < pairs.count; i++)
-        trace_passages(tracer, pairs.items[i].sides[SIDE_BASE], pairs.items[i].sides[SIDE_NEW]);
+    size_t traced = 0;
+    for (size_t i = 0; i < pairs.count && traced < MOST_TRACED_LINES; i++) {
+        const struct passage *sides = pairs.items[i].sides;
+        trace_passages(tracer, sides[SIDE_BASE], sides[SIDE_NEW]);
+        traced += (size_t)sides[SIDE_BASE].count + sides[SIDE_NEW].count;
+    }
     free(pairs.items);
 }
 

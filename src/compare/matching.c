@@ -61,7 +61,7 @@ static void gather_groups(struct sweep *sweep, const struct matching *matching)
             if (key == NO_KEY)
                 continue;
             uint32_t *index = id_map_at(&by_key, key);
-            if (*index == NO_ID) {
+            if (*index >= sweep->groups.count) {
                 *index = (uint32_t)sweep->groups.count;
                 ARRAY_PUSH(sweep->groups, (struct group){ .firsts = { NO_ID, NO_ID } });
             }

@@ -29,7 +29,7 @@ static void add_link(struct neighbourhood *area, struct id_map *known, const fun
         (partners[link.caller] != NO_ID && partners[link.callee] != NO_ID))
         return;
     uint32_t *index = id_map_at(known, pair_key(link.caller, link.callee));
-    if (*index == NO_ID) {
+    if (*index >= area->links.count) {
         *index = (uint32_t)area->links.count;
         ARRAY_PUSH(area->links, link);
     } else {

@@ -135,7 +135,7 @@ static uint32_t likest_line(const struct excerpt texts[SIDE_COUNT], const struct
 static void pair_touched_up_lines(const struct excerpt texts[SIDE_COUNT], struct matching *lines,
                                   struct hunk hunk)
 {
-    uint32_t partners[WIDEST_EDIT], start = hunk.starts[SIDE_BASE];
+    uint32_t partners[WIDEST_EDIT] = { 0 }, start = hunk.starts[SIDE_BASE];
     for (uint32_t i = start; i < hunk.ends[SIDE_BASE]; i++) {
         uint32_t likest = likest_line(texts, lines, hunk, SIDE_BASE, i);
         bool is_mutual = likest != NO_ID && likest_line(texts, lines, hunk, SIDE_NEW, likest) == i;

@@ -5,12 +5,17 @@
 const struct table *diff_report_table(size_t index)
 {
     static const struct table *const tables[] = {
-        &diff_buckets_table, &diff_functions_table, &diff_lines_table,
-        &diff_files_table,   &diff_leaks_table,     &diff_operations_table,
+        &diff_buckets_table,
+        &diff_functions_table,
+        &diff_lines_table,
+        &diff_files_table,
+        &diff_leaks_table,
+        &diff_operations_table,
+        NULL,
     };
-    if (index < COUNT(tables))
-        return tables[index];
-    index -= COUNT(tables);
+    for (const struct table *const *table = tables; *table; table++)
+        if (index-- == 0)
+            return *table;
     return index < COUNTER_GROUP_COUNT ? &diff_counter_tables[index] : NULL;
 }
 

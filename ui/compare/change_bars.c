@@ -100,7 +100,7 @@ static void draw_half(const struct comparison *comparison, enum bucket bucket, e
     const struct analysis *analysis = comparison->analyses[side];
     double amount = analysis->breakdown.buckets[bucket];
     int x = AMOUNT_WIDTH;
-    canvas_right(half, x, 0, amount ? STYLE_TEXT : STYLE_QUIET,
+    canvas_right(half, x, 0, amount > 0 ? STYLE_TEXT : STYLE_QUIET,
                  format_amount(amount, breakdown_metric(analysis)->unit).text);
     if (half.width >= SHARES_FROM_WIDTH)
         x = canvas_printf(half, x, 0, STYLE_QUIET, "%*.0f%%", SHARE_WIDTH - 1,

@@ -5,6 +5,7 @@
 #include "compare/measure.h"
 #include "tables/diff_tables.h"
 #include "tables/listing.h"
+#include "tables/short_names.h"
 #include "ui/compare/panes.h"
 #include "ui/panes/table_pane.h"
 #include "ui/widgets/prose.h"
@@ -42,6 +43,16 @@ static void release(void *state)
     prose_free(&pane->prose);
 }
 
+static char *short_name_of(const struct comparison *comparison, struct row_ref ref)
+{
+    char *name = name_row(comparison, ref);
+    struct buffer shown = { 0 };
+    buffer_add_text(&shown, name);
+    free(name);
+    shorten_builtin(&shown);
+    return buffer_release(&shown);
+}
+
 static void add_changes(struct changes_pane *pane, const struct comparison *comparison,
                         const row_list *rows, enum outcome outcome)
 {
@@ -51,7 +62,7 @@ static void add_changes(struct changes_pane *pane, const struct comparison *comp
             ref,
             outcome,
             title_of_outcome(comparison, outcome),
-            name_row(comparison, ref),
+            short_name_of(comparison, ref),
             locate_row(comparison, ref),
             describe_change(comparison, ref),
             format_change(change_of(change_in(comparison, ref)),
@@ -76,7 +87,7 @@ static void add_leaks(struct changes_pane *pane, const struct comparison *compar
             : fate == FATE_GONE ? OUTCOME_BETTER
                                 : OUTCOME_NOISE,
             "Leaks",
-            name_row(comparison, ref),
+            short_name_of(comparison, ref),
             locate_row(comparison, ref),
             xasprintf("allocated %s", format_amount(bytes, UNIT_BYTES).text),
         };

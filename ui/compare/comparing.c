@@ -31,14 +31,14 @@ static void comparing_free(struct comparing *comparing)
 
 static bool is_paired_already(const struct app *app, const struct run_range ranges[SIDE_COUNT])
 {
-    for (enum side side = 0; app->comparing && side < SIDE_COUNT; side++) {
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
         const struct run_set *set = &app->comparing->pairing->sides[side];
         for (size_t i = 0; i < ranges[side].count; i++)
             if (run_set_size(set) != ranges[side].count ||
                 run_set_member(set, i) != app->workspace->runs.items[ranges[side].first + i])
                 return false;
     }
-    return app->comparing != NULL;
+    return true;
 }
 
 static bool chooses_no_thread(struct scope scope, const struct profile *profile)
@@ -93,7 +93,7 @@ static bool compare(struct app *app, struct error *err)
     struct comparing *old = app->comparing, *fresh = xcalloc(1, sizeof *fresh);
     fresh->ranges[SIDE_BASE] = range_around(app->workspace, app->base_run);
     fresh->ranges[SIDE_NEW] = range_around(app->workspace, app->run);
-    bool keeps_pairing = is_paired_already(app, fresh->ranges);
+    bool keeps_pairing = old && is_paired_already(app, fresh->ranges);
     struct pairing *pairing =
         keeps_pairing ? old->pairing : pair_runs(app->workspace, fresh->ranges, err);
     fresh->pairing = keeps_pairing ? NULL : pairing;
