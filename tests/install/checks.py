@@ -12,10 +12,11 @@ import unittest
 import venv
 from pathlib import Path
 
-from harness import TOP, HotlineTest
+from harness import TOP
+from tmux import TerminalTest
 
 TARBALL = os.environ["HOTLINE_TARBALL"]
-MAKE = ["make", "-s", f"-j{os.cpu_count()}"]
+MAKE = ["make", "-s", "-k", f"-j{os.cpu_count()}"]
 AUTOTOOLS = ["aclocal*", "autoconf", "autoheader", "autom4te", "automake*", "autoreconf", "m4"]
 SYSTEM_PYTHON = "/usr/bin/python3"
 INSTALLED = [
@@ -41,7 +42,7 @@ def files_under(folder):
     return {path for path in folder.rglob("*") if not path.is_dir()}
 
 
-class InstallTest(HotlineTest):
+class InstallTest(TerminalTest):
     def setUp(self):
         super().setUp()
         self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -57,24 +58,30 @@ class InstallTest(HotlineTest):
             capture_output=True,
             text=True,
         )
-        self.assertEqual(done.returncode, 0, f"{command}\n{done.stdout[-3000:]}{done.stderr}")
+        self.assertEqual(done.returncode, 0, f"{command}\n{done.stdout[-500:]}{done.stderr}")
         return done.stdout
+
+    def assert_shows_the_demo_in_every_theme(self, example):
+        self.explore("--demo", "--theme", shutil.copy(example, self.folder / "mine.theme"))
+        self.see("GIL-BOUND", "def drop_duplicates")
+        names, shown = {theme.stem for theme in (TOP / "themes").glob("*.theme")}, []
+        while not names <= set(shown):
+            self.assertLessEqual(len(shown), len(names), shown)
+            self.press("T")
+            screen = self.see("Theme: ", without=shown and f"Theme: {shown[-1]}")
+            shown.append(screen.partition("Theme: ")[2].strip())
+        self.quit()
 
     def assert_works(self, prefix, python):
         """From a folder that has nothing to do with the build."""
         self.assertFalse(self.sources.exists())
         elsewhere = self.write("elsewhere/app.py", PROGRAM).parent
+        self.program, examples = prefix / "bin" / "hotline", prefix / "share" / "hotline"
 
         def hotline(*arguments):
-            return self.run_in(elsewhere, prefix / "bin" / "hotline", *arguments)
+            return self.run_in(elsewhere, self.program, *arguments)
 
-        demo = json.loads(hotline("--demo", "--json"))
-        self.assertEqual(demo["sources"][0]["functions"][0]["name"], "drop_duplicates")
-
-        examples = prefix / "share" / "hotline"
-        for theme in (TOP / "themes").glob("*.theme"):
-            for choice in (theme.stem, examples / "themes" / theme.name):
-                self.assertIn("GIL-BOUND", hotline("--demo", "--theme", choice))
+        self.assert_shows_the_demo_in_every_theme(examples / "themes" / "light.theme")
 
         self.write("elsewhere/nap.folded", "main (app.py:1);wait (threading.py:320) 100\n")
         for rules in ([], ["--rules", examples / "rules" / "waits.rules"]):

@@ -39,6 +39,8 @@ read -r _
 
 @unittest.skipUnless(shutil.which("tmux"), "needs tmux")
 class TerminalTest(HotlineTest):
+    program = HOTLINE
+
     def setUp(self):
         super().setUp()
         self.write("app.py", PROGRAM)
@@ -59,8 +61,9 @@ class TerminalTest(HotlineTest):
     def start(self, *arguments, size=(130, 36), before="", after="", **environment):
         """`before` and `after` are shell text that goes round the command."""
         variables = {"TERM": "screen-256color", **environment}
-        words = ["env", *(f"{k}={v}" for k, v in variables.items()), HOTLINE, *map(str, arguments)]
-        self.write("session", SESSION.format(before=before, command=shlex.join(words), after=after))
+        settings = [f"{name}={value}" for name, value in variables.items()]
+        command = shlex.join(map(str, ["env", *settings, self.program, *arguments]))
+        self.write("session", SESSION.format(before=before, command=command, after=after))
         log = f"cat >{shlex.quote(str(self.folder / 'output'))}"
         window = ["-x", size[0], "-y", size[1]]
         self.tmux("new-session", "-d", *window, "sh", "session", ";", "pipe-pane", log)
