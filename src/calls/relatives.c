@@ -36,6 +36,7 @@ static void meet(struct walk *walk, enum relation relation, call_key key, node_i
 {
     const struct call_node *node = tree_node(walk->tree, id);
     struct relative *relative = relative_at(walk->relatives, relation, key);
+    ARRAY_RESERVE(walk->meetings, walk->relatives->all.count);
     while (walk->meetings.count < walk->relatives->all.count)
         ARRAY_PUSH(walk->meetings, (struct meeting){ 0 });
     struct meeting *meeting = &walk->meetings.items[relative - walk->relatives->all.items];

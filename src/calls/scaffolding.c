@@ -5,7 +5,8 @@
 #include "base/buffer.h"
 #include "base/regex.h"
 
-enum part { PART_UNTESTED, PART_PLUMBING, PART_LAUNCHER, PART_PROGRAM };
+enum part { PART_PLUMBING, PART_LAUNCHER, PART_COUNT };
+enum answer { UNASKED, NO, YES };
 
 /* Each is matched against the start of "NAME in FILE", or of "NAME in BINARY". */
 static const char *const patterns[] = {
@@ -28,8 +29,8 @@ static const char *const patterns[] = {
 
 struct scaffolding {
     const struct run *run;
-    struct regex *regexes[COUNT(patterns)];
-    uint8_t *parts; /* for each function */
+    struct regex *regexes[PART_COUNT];
+    uint8_t (*answers)[PART_COUNT]; /* for each function */
     struct buffer text;
 };
 
@@ -38,8 +39,8 @@ struct scaffolding *scaffolding_new(const struct run *run)
     struct scaffolding *scaffolding = xcalloc(1, sizeof *scaffolding);
     struct error err;
     scaffolding->run = run;
-    scaffolding->parts = xcalloc(run->profile->functions.count, sizeof *scaffolding->parts);
-    for (enum part part = PART_PLUMBING; part < PART_PROGRAM; part++)
+    scaffolding->answers = xcalloc(run->profile->functions.count, sizeof *scaffolding->answers);
+    for (enum part part = 0; part < PART_COUNT; part++)
         scaffolding->regexes[part] = regex_new(span_of(patterns[part]), REGEX_ANYWHERE, &err);
     return scaffolding;
 }
@@ -48,37 +49,37 @@ void scaffolding_free(struct scaffolding *scaffolding)
 {
     if (!scaffolding)
         return;
-    for (enum part part = PART_PLUMBING; part < PART_PROGRAM; part++)
+    for (enum part part = 0; part < PART_COUNT; part++)
         regex_free(scaffolding->regexes[part]);
     buffer_free(&scaffolding->text);
-    free(scaffolding->parts);
+    free(scaffolding->answers);
     free(scaffolding);
 }
 
-static enum part part_played(struct scaffolding *scaffolding, function_id id)
+static bool fits_part(struct scaffolding *scaffolding, function_id id, enum part part)
 {
     const struct profile *profile = scaffolding->run->profile;
     const struct function *function = &profile->functions.items[id];
     if (scaffolding->run->is_mine[id] && function->file != NO_ID)
-        return PART_PROGRAM;
+        return false;
     const char *path = profile_path(profile, function->file);
     buffer_truncate(&scaffolding->text, 0);
     buffer_add_text(&scaffolding->text, function->name);
     buffer_add_text(&scaffolding->text, " in ");
     buffer_add(&scaffolding->text, span_of(path ? path : function->module));
-    enum part part = PART_PLUMBING;
-    while (part < PART_PROGRAM &&
-           !regex_matches(scaffolding->regexes[part], buffer_span(&scaffolding->text)))
-        part++;
-    return part;
+    return regex_matches(scaffolding->regexes[part], buffer_span(&scaffolding->text));
+}
+
+static bool plays(struct scaffolding *scaffolding, function_id function, enum part part)
+{
+    uint8_t *answer = &scaffolding->answers[function][part];
+    if (*answer == UNASKED)
+        *answer = fits_part(scaffolding, function, part) ? YES : NO;
+    return *answer == YES;
 }
 
 bool is_scaffolding(struct scaffolding *scaffolding, function_id function, bool at_start)
 {
-    if (function == NO_ID)
-        return false;
-    uint8_t *part = &scaffolding->parts[function];
-    if (*part == PART_UNTESTED)
-        *part = (uint8_t)part_played(scaffolding, function);
-    return *part == PART_PLUMBING || (*part == PART_LAUNCHER && at_start);
+    return function != NO_ID && (plays(scaffolding, function, PART_PLUMBING) ||
+                                 (at_start && plays(scaffolding, function, PART_LAUNCHER)));
 }

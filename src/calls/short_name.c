@@ -53,12 +53,19 @@ static struct span without_owner(struct span name)
     return name;
 }
 
+/* A number, or Go's "func1", means nothing without what comes before it. */
+static bool stands_alone(struct span name)
+{
+    span_take_prefix(&name, "func");
+    return name.length == 0 || !isdigit((unsigned char)name.start[0]);
+}
+
 /* False when there is none to take. */
 static bool take_qualifier(struct span *name)
 {
     for (size_t at = 1; at + 1 < name->length; at++) {
         bool is_separator = strchr("./:", name->start[at]) && !strchr("./: ", name->start[at + 1]);
-        if (is_separator && !isdigit((unsigned char)name->start[at + 1])) {
+        if (is_separator && stands_alone(span_from(*name, at + 1))) {
             *name = span_from(*name, at + 1);
             span_take_prefix(name, "<locals>.");
             return true;
@@ -80,7 +87,7 @@ void add_short_name(struct buffer *out, const char *name, int width)
     if (!fits(text, width) && span_take_prefix(&text, "<"))
         span_take_suffix(&text, ">");
     while (!fits(text, width) && span_take_prefix(&text, "_"))
-        continue;
+        span_take_suffix(&text, "_");
     if (fits(text, width)) {
         buffer_add(out, text);
     } else if (width > 0) {

@@ -7,7 +7,7 @@
 #include "calls/scaffolding.h"
 #include "calls/tree.h"
 
-enum { LONGEST_CYCLE = 8 };
+enum { LONGEST_CYCLE = 8, LOOKAHEAD = 16 };
 
 struct planting {
     struct call_tree *tree;
@@ -77,6 +77,15 @@ static node_id place_frame(const struct planting *planting, stack_id stack, node
     return earlier;
 }
 
+/* The node of a coming stack's caller, as far as that is known yet. In a large profile, waiting for
+ * those to come from memory is much of the work. */
+static const node_id *coming_caller(const struct planting *planting, stack_id id)
+{
+    const struct profile *profile = planting->analysis->profile;
+    stack_id parent = id < profile->stacks.count ? profile->stacks.items[id].parent : NO_ID;
+    return &planting->map->nodes[parent == NO_ID ? 0 : parent];
+}
+
 static void place_stacks(const struct planting *planting)
 {
     const struct profile *profile = planting->analysis->profile;
@@ -89,6 +98,9 @@ static void place_stacks(const struct planting *planting)
     for (stack_id id = 0; id < profile->stacks.count; id++) {
         if (map->totals[id] == 0)
             continue;
+        __builtin_prefetch(coming_caller(planting, id + 2 * LOOKAHEAD));
+        node_id coming = *coming_caller(planting, id + LOOKAHEAD);
+        __builtin_prefetch(&tree_node(planting->tree, coming == NO_ID ? ROOT_NODE : coming)->key);
         stack_id parent = profile->stacks.items[id].parent;
         node_id caller = parent == NO_ID ? ROOT_NODE : map->nodes[parent];
         node_id node = place_frame(planting, id, caller);
@@ -175,6 +187,7 @@ static void mix_in(struct mixture *mixture, enum bucket bucket, float amount)
 static struct mixtures mix_self_costs(const struct call_tree *tree)
 {
     struct mixtures mixtures = { .of_nodes = ids_new(tree->nodes.count) };
+    ARRAY_RESERVE(mixtures.all, tree->charges.count);
     for (size_t i = 0; i < tree->charges.count; i++) {
         struct tree_charge charge = tree->charges.items[i];
         if (mixtures.of_nodes[charge.node] == NO_ID) {
@@ -195,8 +208,9 @@ static enum bucket hand_to_parent(struct mixtures *mixtures, node_id node, node_
         *parents = own;
     else
         for (enum bucket bucket = 0; bucket < BUCKET_COUNT; bucket++)
-            mix_in(&mixtures->all.items[*parents], bucket,
-                   mixtures->all.items[own].amounts[bucket]);
+            if (mixtures->all.items[own].amounts[bucket] > 0)
+                mix_in(&mixtures->all.items[*parents], bucket,
+                       mixtures->all.items[own].amounts[bucket]);
     return mixtures->all.items[own].leader;
 }
 
@@ -205,6 +219,10 @@ static void add_up(struct call_tree *tree)
     struct mixtures mixtures = mix_self_costs(tree);
     for (node_id id = (node_id)tree->nodes.count; --id > ROOT_NODE;) {
         struct call_node *node = tree_node(tree, id);
+        if (id > LOOKAHEAD) {
+            __builtin_prefetch(tree_node(tree, node[-LOOKAHEAD].parent));
+            __builtin_prefetch(&mixtures.of_nodes[node[-LOOKAHEAD].parent]);
+        }
         if (mixtures.of_nodes[id] == NO_ID)
             continue;
         for (enum side side = 0; side < SIDE_COUNT; side++) {

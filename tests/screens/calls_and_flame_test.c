@@ -169,6 +169,25 @@ TEST(a_search_marks_frames_and_gives_their_share)
     screen_close(screen);
 }
 
+TEST(the_flame_follows_the_threads_and_the_metric)
+{
+    struct screen *screen =
+        screen_open_text(80, 24, "--thread worker",
+                         "thread (1): worker;work (app.py:3) 30\n"
+                         "thread (2): poller;main (app.py:7);poll (app.py:9) 9\n");
+    screen_press(screen, "5");
+    assert_shows(screen, "▸work 100%");
+    assert_hides(screen, "▏poll");
+    screen_close(screen);
+
+    screen = screen_open(80, 24, "--demo");
+    screen_press(screen, "5");
+    assert_shows(screen, "▸drop_duplicates");
+    screen_press(screen, "m"); /* Scalene has stacks only for time */
+    assert_hides(screen, "Flame");
+    screen_close(screen);
+}
+
 TEST(a_long_name_is_shown_whole_and_folds_can_be_undone)
 {
     struct screen *screen = screen_open_text(
@@ -238,7 +257,7 @@ TEST(every_form_draws_within_any_canvas)
             struct drawing drawing = { .canvas = grid_reset(&screen->grid, size / 5, size % 5) };
             pane.type->draw(&screen->app, pane.state, &drawing);
             assert_true(drawing.title.length > 0);
-            app_act(&screen->app, ACTION_UP + size % 8);
+            app_act(&screen->app, (enum action)(ACTION_UP + size % 8));
             buffer_free(&drawing.title);
             buffer_free(&drawing.remark);
         }
@@ -254,6 +273,7 @@ RUN_TESTS(cmocka_unit_test(three_keys_a_step_lead_to_the_caller_its_frame_and_it
           cmocka_unit_test(a_tree_obeys_the_filter_and_only_my_code),
           cmocka_unit_test(the_flame_moves_zooms_and_always_names_its_frame),
           cmocka_unit_test(a_search_marks_frames_and_gives_their_share),
+          cmocka_unit_test(the_flame_follows_the_threads_and_the_metric),
           cmocka_unit_test(a_long_name_is_shown_whole_and_folds_can_be_undone),
           cmocka_unit_test(stacks_ten_thousand_deep_open_and_scroll),
           cmocka_unit_test(a_comparison_shows_what_is_worse_and_what_is_gone),

@@ -309,6 +309,8 @@ TEST(short_names_keep_what_tells_most)
         { "Tree.walk.<locals>.visit", 16, "visit" },
         { "<method 'append' of 'list' objects>", 12, "append" },
         { "<built-in method time.sleep>", 12, "time.sleep" },
+        { "http.Serve.func1", 8, "Serve.f…" },
+        { "__getitem__", 7, "getitem" },
         { "<listcomp>", 8, "listcomp" },
         { "drop_duplicates", 8, "drop_du…" },
         { "drop_duplicates", 0, "" },

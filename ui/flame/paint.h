@@ -12,7 +12,7 @@ struct frame_look {
     struct short_text figure;
 };
 
-struct frame_look look_of_frame(const struct call_tree *tree, node_id node);
+struct frame_look look_of_frame(const struct call_tree *tree, node_id id);
 const char *frame_name(const struct call_tree *tree, node_id node);
 
 void paint_blocks(const struct flame *flame, struct canvas canvas, bool focused);
