@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "tables/short_names.h"
 
 enum { LONGEST_NAME = 2000 };
 
@@ -15,9 +16,6 @@ static struct span without_decoration(struct span name)
 {
     static const char *const suffixes[] = { ".lto_priv", ".cold", ".isra", ".constprop",
                                             ".part.",    ".llvm", "@@",    "@plt" };
-    if (span_take_prefix(&name, "<built-in method ") ||
-        span_take_prefix(&name, "<built-in function "))
-        span_take_suffix(&name, ">");
     span_take_prefix(&name, "void ");
     for (size_t i = 0; i < COUNT(suffixes); i++) {
         size_t at = span_find(name, suffixes[i]);
@@ -40,17 +38,6 @@ static void add_without_arguments(struct buffer *out, struct span name)
         else
             buffer_add_byte(out, byte);
     }
-}
-
-/* Python's "<method 'sort' of 'list' objects>", and "relu of type object at 0x7f00". */
-static struct span without_owner(struct span name)
-{
-    if (!span_contains(name, " object"))
-        return name;
-    name = span_head(name, span_find(name, " of "));
-    if (span_take_prefix(&name, "<method '"))
-        span_take_suffix(&name, "'");
-    return name;
 }
 
 /* A number, or Go's "func1", means nothing without what comes before it. */
@@ -76,10 +63,12 @@ static bool take_qualifier(struct span *name)
 
 void add_short_name(struct buffer *out, const char *name, int width)
 {
-    struct buffer plain = { 0 };
-    struct span text = without_decoration(span_head(span_of(name), LONGEST_NAME));
+    struct buffer whole = { 0 }, plain = { 0 };
+    buffer_add(&whole, span_head(span_of(name), LONGEST_NAME));
+    shorten_builtin(&whole);
+    struct span text = without_decoration(buffer_span(&whole));
     if (!fits(text, width)) {
-        add_without_arguments(&plain, without_owner(text));
+        add_without_arguments(&plain, text);
         text = buffer_span(&plain);
     }
     while (!fits(text, width) && !span_contains(text, ".py") && take_qualifier(&text))
@@ -95,4 +84,5 @@ void add_short_name(struct buffer *out, const char *name, int width)
         buffer_add_text(out, "…");
     }
     buffer_free(&plain);
+    buffer_free(&whole);
 }

@@ -122,16 +122,21 @@ static node_id node_of_charge(const struct planting *planting, const struct char
                           key_of_function(&tree->subject, planting->side, charge->function));
 }
 
+/* The bars' charges are these already, unless the profile also has figures by line. */
 static charge_list charges_in_scope(const struct analysis *analysis)
 {
     const struct scope *scope = &analysis->scope;
-    charge_list charges = collect_sample_charges(analysis->run, scope->metric, scope->mine);
-    size_t kept = 0;
-    for (size_t i = 0; i < charges.count; i++)
-        if (charges.items[i].amount > 0 && scope_has_charge(scope, &charges.items[i]))
-            charges.items[kept++] = charges.items[i];
-    charges.count = kept;
-    return charges;
+    bool is_known = analysis->tally->from_stacks && analysis->breakdown.metric == scope->metric;
+    charge_list all = is_known ? analysis->breakdown.charges
+                               : collect_sample_charges(analysis->run, scope->metric, scope->mine);
+    charge_list kept = { 0 };
+    ARRAY_RESERVE(kept, all.count);
+    for (size_t i = 0; i < all.count; i++)
+        if (all.items[i].amount > 0 && scope_has_charge(scope, &all.items[i]))
+            ARRAY_PUSH(kept, all.items[i]);
+    if (!is_known)
+        free(all.items);
+    return kept;
 }
 
 static double *total_stacks(const struct profile *profile, charge_list charges)

@@ -307,7 +307,7 @@ TEST(short_names_keep_what_tells_most)
         { "std::vector<int>::push_back(int const&)", 12, "push_back" },
         { "github.com/acme/shop/cart.(*Cart).Total", 20, "cart.(*Cart).Total" },
         { "Tree.walk.<locals>.visit", 16, "visit" },
-        { "<method 'append' of 'list' objects>", 12, "append" },
+        { "<method 'append' of 'list' objects>", 12, "list.append" },
         { "<built-in method time.sleep>", 12, "time.sleep" },
         { "http.Serve.func1", 8, "Serve.f…" },
         { "__getitem__", 7, "getitem" },
