@@ -387,6 +387,7 @@ C_TESTS = \
 	tests/unit/keymap_test \
 	tests/unit/load_test \
 	tests/unit/merge_test \
+	tests/unit/mutation_test \
 	tests/unit/operations_test \
 	tests/unit/own_callers_test \
 	tests/unit/ownership_test \
@@ -410,6 +411,8 @@ PYTHON_TESTS = \
 	tests/cli/config_test.py \
 	tests/cli/diff_rules_test.py \
 	tests/cli/diff_test.py \
+	tests/cli/hostile_text_test.py \
+	tests/cli/limits_test.py \
 	tests/cli/line_profiler_test.py \
 	tests/cli/memray_test.py \
 	tests/cli/merge_command_test.py \
@@ -421,6 +424,7 @@ PYTHON_TESTS = \
 	tests/cli/record_test.py \
 	tests/cli/report_forms_test.py \
 	tests/cli/report_test.py \
+	tests/cli/saved_forms_test.py \
 	tests/cli/vm_report_test.py \
 	tests/install/quickstart_test.py \
 	tests/terminal/devices_test.py \
@@ -432,6 +436,7 @@ PYTHON_TESTS = \
 
 libsupport_a_SOURCES = \
 	tests/support/conclusion.c tests/support/conclusion.h \
+	tests/support/exercise.c tests/support/exercise.h \
 	tests/support/profile_checks.c tests/support/profile_checks.h \
 	tests/support/scratch_folder.c tests/support/scratch_folder.h \
 	tests/support/screen.c tests/support/screen.h \
@@ -505,3 +510,4 @@ pictures: hotline$(EXEEXT)
 	$(PYTHON) $(srcdir)/build-aux/hotline-pictures ./hotline$(EXEEXT) $(srcdir)
 
 include $(srcdir)/tests/bench/bench.am
+include $(srcdir)/tests/fuzz/fuzz.am

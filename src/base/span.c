@@ -42,6 +42,14 @@ size_t span_find_last_byte(struct span text, char wanted)
     return NOT_FOUND;
 }
 
+size_t span_count_byte(struct span text, char wanted)
+{
+    size_t count = 0;
+    for (size_t at = 0; at < text.length; at++)
+        count += text.start[at] == wanted;
+    return count;
+}
+
 bool span_contains(struct span text, const char *wanted)
 {
     return span_find(text, wanted) != NOT_FOUND;

@@ -64,6 +64,7 @@ size_t span_find(struct span text, const char *wanted);
 size_t span_find_byte(struct span text, char wanted);
 size_t span_find_last_byte(struct span text, char wanted);
 
+size_t span_count_byte(struct span text, char wanted);
 bool span_contains(struct span text, const char *wanted);
 struct span span_trim(struct span text);
 char *span_dup(struct span text);

@@ -15,14 +15,23 @@ static bool has_zero_halves(struct span head, size_t zero_side)
     return true;
 }
 
+/* Among lines that end in LF, a CR is a control character in a name, and must not split its row. */
+static bool has_lines_ended_by_cr(struct span head)
+{
+    enum { CRS_FOR_EACH_LF = 4 };
+    head = span_head(head, DECODER_FIRST_LOOK);
+    return span_find_byte(head, '\r') != NOT_FOUND &&
+           span_count_byte(head, '\r') > CRS_FOR_EACH_LF * span_count_byte(head, '\n');
+}
+
 size_t decoder_start(struct decoder *decoder, struct span head)
 {
     static const char *const marks[] = {
-        [ENCODING_UTF8] = "\xef\xbb\xbf",
+        [ENCODING_UTF8] = UTF8_MARK,
         [ENCODING_UTF16_LITTLE] = "\xff\xfe",
         [ENCODING_UTF16_BIG] = "\xfe\xff",
     };
-    *decoder = (struct decoder){ 0 };
+    *decoder = (struct decoder){ .lines_end_in_cr = has_lines_ended_by_cr(head) };
     for (size_t i = 0; i < COUNT(marks); i++) {
         if (span_starts_with(head, marks[i])) {
             decoder->encoding = (enum encoding)i;
@@ -110,11 +119,27 @@ static void strip_colours(struct decoder *decoder, struct buffer *text, size_t s
     buffer_free(&coloured);
 }
 
+static void turn_cr_into_lf(struct decoder *decoder, struct buffer *text, size_t start)
+{
+    size_t kept = start;
+    for (size_t at = start; at < text->length; at++) {
+        char byte = text->bytes[at];
+        if (byte == '\r')
+            text->bytes[kept++] = '\n';
+        else if (byte != '\n' || !decoder->follows_cr)
+            text->bytes[kept++] = byte;
+        decoder->follows_cr = byte == '\r';
+    }
+    buffer_truncate(text, kept);
+}
+
 void decoder_run(struct decoder *decoder, struct buffer *text, size_t start, bool last)
 {
     if (decoder->encoding != ENCODING_UTF8)
         convert_utf16(decoder, text, start, last);
     strip_colours(decoder, text, start, last);
+    if (decoder->lines_end_in_cr)
+        turn_cr_into_lf(decoder, text, start);
 }
 
 void decoder_free(struct decoder *decoder)

@@ -5,7 +5,7 @@
 #include "base/amount.h"
 #include "input/decoder.h"
 
-enum { CHUNK = 128 * 1024, ENCODING_PROOF_BYTES = 16 };
+enum { CHUNK = 128 * 1024 };
 
 struct input {
     struct stream *stream;
@@ -45,6 +45,16 @@ static void stop(struct input *in)
     input_consume(in, at_hand(in).length);
 }
 
+static bool check_size(struct input *in)
+{
+    bool is_past = in->size > in->size_limit;
+    if (!is_past && stream_foreseen_size(in->stream, in->size) <= (double)in->size_limit)
+        return true;
+    return fail(&in->failure, 0, "%s more than the limit of %s; --max-size raises it",
+                is_past ? "holds" : "would give",
+                format_amount((double)in->size_limit, UNIT_BYTES).text);
+}
+
 static void read_chunk(struct input *in)
 {
     struct buffer *window = &in->window;
@@ -53,11 +63,8 @@ static void read_chunk(struct input *in)
     bool done = stream_read(in->stream, buffer_reserve(window, CHUNK), CHUNK, &got, &in->failure);
     buffer_truncate(window, old_length + got);
     in->size += got;
-    if (done && in->size > in->size_limit)
-        done = fail(&in->failure, 0, "holds more than the limit of %s; --max-size raises it",
-                    format_amount((double)in->size_limit, UNIT_BYTES).text);
     in->exhausted = got == 0;
-    if (!done)
+    if (!done || !check_size(in))
         stop(in);
     else if (in->is_text)
         decoder_run(&in->decoder, window, old_length, in->exhausted);
@@ -86,7 +93,7 @@ void input_consume(struct input *in, size_t count)
 
 void input_decode_as_text(struct input *in)
 {
-    input_consume(in, decoder_start(&in->decoder, input_peek(in, ENCODING_PROOF_BYTES)));
+    input_consume(in, decoder_start(&in->decoder, input_peek(in, DECODER_FIRST_LOOK)));
     decoder_run(&in->decoder, &in->window, in->start, in->exhausted);
     in->is_text = true;
 }
@@ -111,7 +118,7 @@ bool input_next_line(struct input *in, struct span *line)
     in->line_number++;
     *line = span_head(bytes, end);
     if (line->length > ROW_LIMIT) {
-        error_set(&in->failure, in->line_number, "a row is longer than the limit of 16 MiB");
+        error_set(&in->failure, in->line_number, ROW_LIMIT_MESSAGE);
         stop(in);
         return false;
     }
@@ -119,7 +126,17 @@ bool input_next_line(struct input *in, struct span *line)
     input_consume(in, line->length + in->line_was_ended);
     while (line->length && line->start[line->length - 1] == '\r')
         line->length--;
+    span_take_prefix(line, UTF8_MARK); /* where files were joined */
     return true;
+}
+
+void input_skip_lines(struct input *in, size_t count)
+{
+    struct span skipped = span_head(at_hand(in), count), line;
+    in->line_number += (long)span_count_byte(skipped, '\n');
+    input_consume(in, skipped.length);
+    if (!span_ends_with(skipped, "\n"))
+        input_next_line(in, &line);
 }
 
 long input_line_number(const struct input *in)

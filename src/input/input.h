@@ -28,6 +28,9 @@ bool input_exhausted(const struct input *in);
 /* Consumes one line, and gives it without its LF or CRLF. */
 bool input_next_line(struct input *in, struct span *line);
 
+/* Consumes so many of the bytes at hand, and the rest of the line in which they end. */
+void input_skip_lines(struct input *in, size_t count);
+
 /* Of the line last given. */
 long input_line_number(const struct input *in);
 bool input_line_was_ended(const struct input *in); /* false when the input stops inside it */

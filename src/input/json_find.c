@@ -119,6 +119,13 @@ size_t json_find(struct span text, const struct json_kind *kind)
     return NOT_FOUND;
 }
 
+size_t json_array_around(struct span text, size_t object)
+{
+    while (object > 0 && strchr(" \t\r\n,{}", text.start[object - 1]))
+        object--;
+    return object > 0 && text.start[object - 1] == '[' ? object - 1 : NOT_FOUND;
+}
+
 static bool seek(struct input *in, const struct json_kind *kind)
 {
     for (size_t wanted = FIRST_LOOK;;) {

@@ -16,6 +16,9 @@ struct json_kind {
 /* The offset of the object's brace, or NOT_FOUND. Takes linear time. */
 size_t json_find(struct span text, const struct json_kind *kind);
 
+/* Where the array opens whose first object, empty ones aside, is at that offset; or NOT_FOUND. */
+size_t json_array_around(struct span text, size_t object);
+
 /* Moves to the next such object, and enters it. Fails if there is none. */
 bool json_enter_document(struct json *json, const struct json_kind *kind);
 

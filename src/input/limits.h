@@ -7,6 +7,7 @@
 
 #define DEFAULT_SIZE_LIMIT ((uint64_t)4 << 30)
 #define ROW_LIMIT ((size_t)16 << 20)
+#define ROW_LIMIT_MESSAGE "a row is longer than the limit of 16 MiB"
 #define JSON_RECORD_LIMIT ((size_t)256 << 20)
 #define NESTING_LIMIT 1000
 

@@ -38,13 +38,11 @@ file_id callgrind_file(struct callgrind_names *names, uint32_t text)
 
 static function_id add_function(struct callgrind_names *names, struct callgrind_function function)
 {
-    struct span folder;
     struct function_key key = {
         .name = function.name == NO_ID ? SPAN("???") : text_of(names, function.name),
-        .module = text_of(names, function.object),
+        .module = module_of_path(text_of(names, function.object)),
         .file = callgrind_file(names, function.file),
     };
-    span_split_last(key.module, '/', &folder, &key.module);
     key.kind = guess_function_kind(key.name, text_of(names, function.file), false);
     return builder_function(names->out, key);
 }

@@ -18,6 +18,8 @@ static const char *const markers[] = {
     "(program)", "(root)",   "(garbage collector)",
 };
 static const char *const builtin_prefixes[] = { "<built-in ", "<method '" };
+static const char *const package_folders[] = { "site-packages/", "dist-packages/" };
+
 static const char *const kernel_entries[] = {
     "entry_SYSCALL_", "entry_SYSENTER_", "asm_exc_", "asm_sysvec_",          "asm_common_interrupt",
     "ret_from_fork",  "el0t_64_",        "el0_sync", "system_call_fastpath",
@@ -85,6 +87,18 @@ bool is_kernel_module(struct span module)
     return span_contains(module, "[kernel.") || span_contains(module, "[guest.kernel") ||
            span_contains(module, "vmlinux") || span_ends_with(module, ".ko") ||
            span_contains(module, ".ko.");
+}
+
+struct span module_of_path(struct span path)
+{
+    for (size_t i = 0; i < COUNT(package_folders); i++) {
+        size_t at = span_find(path, package_folders[i]);
+        if (at != NOT_FOUND)
+            return span_from(path, at);
+    }
+    struct span folder;
+    span_split_last(path, '/', &folder, &path);
+    return path;
 }
 
 /* "python", "python3.12", "libpython3.12.so.1.0" */

@@ -13,6 +13,10 @@ bool split_trampoline(struct span symbol, struct span *name, struct span *file);
 bool is_kernel_entry(struct span name);
 bool is_kernel_module(struct span module);
 
+/* What to keep of a binary's path. Its folders differ between machines, but from site-packages on
+ * they name the package, which rules go by. */
+struct span module_of_path(struct span path);
+
 /* Whether native symbols, or the names of commands, show a Python process. */
 bool shows_python_process(const struct profile *profile);
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "input/decoder.h"
 #include "readers/log_lines.h"
 
 #define SEPARATORS "\t,;|"
@@ -121,6 +122,7 @@ static bool place_columns(struct csv *csv, struct csv_schema schema)
 
 static bool take_as_heading(struct csv *csv, struct span line, struct csv_schema schema)
 {
+    span_take_prefix(&line, UTF8_MARK);
     if (line.length > LONGEST_HEADING)
         return false;
     for (const char *separator = SEPARATORS; *separator; separator++) {
@@ -177,7 +179,7 @@ static bool read_row_from(struct csv *csv, struct span line)
     csv->line = input_line_number(csv->in);
     for (bool whole = start_row(csv, line); !whole; whole = split_line(csv, line, true)) {
         if (csv->text.length + csv->field_ends.count > ROW_LIMIT)
-            return fail(csv->err, csv->line, "a row is longer than the limit of 16 MiB");
+            return fail(csv->err, csv->line, ROW_LIMIT_MESSAGE);
         if (!next_log_line(csv->in, &line, &csv->lacks_end))
             return fail(csv->err, csv->line, "a quote is never closed; the file may be cut short");
     }

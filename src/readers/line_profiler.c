@@ -204,6 +204,9 @@ static bool read_line_profiler(struct input *in, struct builder *out, struct err
         return fail(
             err, input_line_number(in),
             "the report is cut short: the last function's rows do not reach its total time");
+    if (block->in_table && !block->after_blank)
+        builder_add_caveat(out, "The file ends inside a table. If it was cut there, later lines "
+                                "and functions are missing.");
     end_block(&printout);
     if (printout.incomplete_blocks)
         builder_add_caveat(out,

@@ -81,9 +81,7 @@ static const struct reader *find_text_reader(struct input *in, const char *forma
             continue;
         }
         search.past_start = true;
-        uint64_t end = input_offset(in) + head.length - LOG_OVERLAP;
-        for (struct span line; input_offset(in) < end && input_next_line(in, &line);)
-            continue;
+        input_skip_lines(in, head.length - LOG_OVERLAP);
     }
 }
 

@@ -1,14 +1,18 @@
-/* Timing records in JSON Lines, perhaps among the other lines of a log. */
+/* Timing records in JSON Lines, perhaps among the other lines of a log, or in one JSON array. */
 #include <math.h>
 
 #include "input/json.h"
-#include "input/json_mend.h"
+#include "input/json_find.h"
 #include "readers/csv.h"
+#include "readers/log_lines.h"
 #include "readers/operation_records.h"
 #include "readers/reader.h"
 #include "readers/spelt_number.h"
 
-enum { RECORD_SEARCH_BYTES = 64 * 1024 };
+static const struct json_kind record_kind = {
+    .name = "list of timing records",
+    .signs = { { "\"operation\":", "\"duration_ms\":" } },
+};
 
 /* NULL unless the line is one object. `mended` is scratch space. */
 static cJSON *parse_object(struct span line, struct buffer *mended)
@@ -33,12 +37,17 @@ static const cJSON *field_of(const cJSON *object, enum record_field field)
     return NULL;
 }
 
+static size_t find_array(struct span head)
+{
+    size_t first = json_find(head, &record_kind);
+    return first == NOT_FOUND ? NOT_FOUND : json_array_around(head, first);
+}
+
 static enum match probe_op_jsonl(struct span head)
 {
     struct buffer mended = { 0 };
-    bool found = false;
-    head = span_head(head, RECORD_SEARCH_BYTES);
-    for (struct span line; !found && span_next_line(&head, &line);) {
+    bool found = find_array(head) != NOT_FOUND;
+    for (struct span line; !found && next_line_with(&head, "uration", &line);) { /* d or D */
         cJSON *object = parse_object(span_trim(line), &mended);
         found = field_of(object, FIELD_OPERATION) && field_of(object, FIELD_DURATION);
         cJSON_Delete(object);
@@ -70,7 +79,7 @@ static bool read_record(const cJSON *object, long line, struct builder *out, siz
     return true;
 }
 
-static bool read_op_jsonl(struct input *in, struct builder *out, struct error *err)
+static bool read_lines(struct input *in, struct builder *out, struct error *err)
 {
     struct buffer mended = { 0 };
     size_t skipped = 0;
@@ -89,6 +98,29 @@ static bool read_op_jsonl(struct input *in, struct builder *out, struct error *e
     }
     buffer_free(&mended);
     return going && finish_operation_records(out, skipped, err);
+}
+
+static bool read_array(struct input *in, struct builder *out, struct error *err)
+{
+    struct json json = json_open(in, err);
+    size_t skipped = 0;
+    struct error fault;
+    for (JSON_ITEMS(&json)) {
+        const cJSON *object = json_record(&json);
+        if (!read_record(cJSON_IsObject(object) ? object : NULL, 0, out, &skipped, &fault))
+            json_fail(&json, "%s", fault.message);
+    }
+    json_leave_document(&json, &record_kind);
+    return json_close(&json) && finish_operation_records(out, skipped, err);
+}
+
+static bool read_op_jsonl(struct input *in, struct builder *out, struct error *err)
+{
+    size_t array = find_array(input_peek(in, 1));
+    if (array == NOT_FOUND)
+        return read_lines(in, out, err);
+    input_consume(in, array);
+    return read_array(in, out, err);
 }
 
 const struct reader op_jsonl_reader = {

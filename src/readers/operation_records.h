@@ -4,7 +4,7 @@
 
 #include "model/builder.h"
 
-#define OP_REPORT_SUMMARY "operation timings: a Performance Report, CSV, TSV or JSON Lines"
+#define OP_REPORT_SUMMARY "operation timings: a Performance Report, CSV, TSV or JSON"
 
 enum record_field {
     FIELD_DURATION,

@@ -70,13 +70,13 @@ static bool is_jit_map(struct span module)
 
 static struct function_key function_of(struct builder *out, const struct perf_frame *frame)
 {
-    struct span name, file, folder, module = frame->object;
+    struct span name, file, module = frame->object;
     if (split_trampoline(frame->symbol, &name, &file))
         return (struct function_key){ .name = name,
                                       .file = builder_file(out, file),
                                       .kind = FUNCTION_PYTHON };
     span_take_suffix(&module, " (deleted)");
-    span_split_last(module, '/', &folder, &module);
+    module = module_of_path(module);
     struct function_key key = { frame->symbol, module, NO_ID, .kind = FUNCTION_NATIVE };
     if (is_kernel_module(module) ||
         (frame->address.length == 16 && span_starts_with(frame->address, "ffff")))

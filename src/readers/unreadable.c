@@ -47,7 +47,7 @@ static const struct unreadable binary_kinds[] = {
       "1AY&SY" },
     { BYTES("\x04\x22\x4d\x18"),
       "this is compressed with LZ4; unpack it: lz4 -dc FILE | hotline -" },
-    { BYTES("\x1f\x8b"), "this was gzipped twice; unpack it once: gzip -dc < FILE | hotline -" },
+    { BYTES("\x1f\x8b"), "this was gzipped over and over; unpack it: gzip -dc < FILE | hotline -" },
     { BYTES("\177ELF"), "this is a program, not a profile of one; record it: "
                         "perf record -g FILE && perf script > perf.txt" },
 };
@@ -142,6 +142,17 @@ static bool is_python_source(struct span text)
     return false;
 }
 
+static bool has_overlong_row(struct span text)
+{
+    while (text.length > ROW_LIMIT) {
+        size_t end = span_find_last_byte(span_head(text, ROW_LIMIT + 1), '\n');
+        if (end == NOT_FOUND)
+            return true;
+        text = span_from(text, end + 1);
+    }
+    return false;
+}
+
 static const char *unknown_format_cause(struct span text)
 {
     if (text.length == 0)
@@ -152,6 +163,8 @@ static const char *unknown_format_cause(struct span text)
     if (is_web_page(text))
         return "this is a web page, and a flame graph in one keeps too little to read; open the "
                "profile that it was drawn from, or record the stacks: " RECORD_STACKS;
+    if (has_overlong_row(text))
+        return ROW_LIMIT_MESSAGE;
     if (is_python_source(text))
         return "this is Python source, not a profile; record one: hotline record -- python FILE";
     return "not a profile in any known format; hotline --help lists them";

@@ -71,6 +71,10 @@ class PrintedReportTest(HotlineTest):
         source = self.read(REPORT.replace("Line #", "") + REPORT)
         self.assertIn("less than the printed total", " ".join(source["caveats"]))
 
+    def test_an_end_inside_a_table_is_said(self):
+        for text, is_said in (REPORT, False), (REPORT[:-4], True):
+            self.assertEqual("inside a table" in " ".join(self.read(text)["caveats"]), is_said)
+
     def test_the_samples_agree(self):
         printed = self.source(SAMPLES / "line-profiler" / "invoices.txt")
         pickled = self.source(SAMPLES / "line-profiler" / "invoices.lprof")

@@ -123,3 +123,23 @@ class RecordsTest(OperationsTest):
     def test_people_get_a_totals_row(self):
         report = self.hotline("report", "-", stdin=RECORDS.encode()).stdout
         self.assertRegex(report, r"2\.00 s +100(\.0)?%.* 3 .*All operations")
+
+
+class JsonArrayTest(OperationsTest):
+    RUNS = [
+        {"operation": "load", "duration_ms": 1500, "tags": {"cold": True}},
+        {"duration_ms": 500, "operation": "load", "success_rate": None},
+        7,
+    ]
+
+    def test_on_one_line_on_many_or_under_a_key(self):
+        for document in self.RUNS, {"version": 2, "runs": self.RUNS}:
+            for indent in None, 2:
+                load = self.operations(json.dumps(document, indent=indent))["load"]
+                self.assertEqual((load["count"], load["total_s"]), (2, 2))
+
+    def test_refusals(self):
+        text = json.dumps(self.RUNS)
+        self.assert_text_refused(text[:-1], "cut short")
+        self.assert_text_refused(text + text, "a second list of timing records")
+        self.assert_text_refused(text.replace(" 500", " -5"), "duration_ms is -5")

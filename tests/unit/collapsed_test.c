@@ -91,6 +91,13 @@ TEST(pythons_sampler_has_markers_and_unknown_lines)
     profile_free(profile);
 }
 
+TEST(generated_code_is_python_without_a_file_or_a_line)
+{
+    struct profile *profile = load_text("tid:5;a.py:main:3;__init__:__init__:-1 6\n");
+    assert_int_equal(function_record(profile, "__init__")->kind, FUNCTION_PYTHON);
+    profile_free(profile);
+}
+
 TEST(austin_time_is_in_seconds)
 {
     struct profile *profile = load_text("# austin: 3.7.0\n# interval: 10000\n# mode: cpu\n\n"
@@ -247,6 +254,7 @@ RUN_TESTS(cmocka_unit_test(equal_stacks_add_up),
           cmocka_unit_test(py_spy_threads_go_by_id_and_names_are_free_text),
           cmocka_unit_test(processes_are_threads_and_commands_hold_semicolons),
           cmocka_unit_test(pythons_sampler_has_markers_and_unknown_lines),
+          cmocka_unit_test(generated_code_is_python_without_a_file_or_a_line),
           cmocka_unit_test(austin_time_is_in_seconds),
           cmocka_unit_test(austin_memory_counts_growth_only),
           cmocka_unit_test(austin_idleness_is_believed_only_without_threads),

@@ -82,6 +82,13 @@ TEST(colour_codes_are_removed_and_other_escapes_kept)
     assert_decodes_as(SPAN("\xff\xfe\033\0[\0m\0x\0"), "x");
 }
 
+TEST(a_lone_cr_ends_a_line_unless_the_others_end_in_lf)
+{
+    assert_decodes_as(SPAN("a\rb\r\rc\rd\r\ne"), "a\nb\n\nc\nd\ne");
+    assert_decodes_as(SPAN("\xff\xfex\0\r\0y\0"), "x\ny");
+    assert_decodes_as(SPAN("a\rb 1\r\nc 2\r\n"), "a\rb 1\r\nc 2\r\n");
+}
+
 TEST(lines_are_whole_across_chunks)
 {
     enum { LINES = 3000 };
@@ -162,6 +169,7 @@ TEST(rows_are_limited)
 RUN_TESTS(cmocka_unit_test(marks_and_utf16_are_undone),
           cmocka_unit_test(lone_surrogates_are_replaced),
           cmocka_unit_test(colour_codes_are_removed_and_other_escapes_kept),
+          cmocka_unit_test(a_lone_cr_ends_a_line_unless_the_others_end_in_lf),
           cmocka_unit_test(lines_are_whole_across_chunks),
           cmocka_unit_test(every_gzip_member_is_read),
           cmocka_unit_test(gzip_that_is_cut_or_changed_fails),

@@ -113,7 +113,18 @@ TEST(a_real_recording_is_read)
     profile_free(profile);
 }
 
-RUN_TESTS(cmocka_unit_test(call_chains_come_leaf_first),
+TEST(a_packages_binary_keeps_the_folders_that_name_it)
+{
+    struct profile *profile =
+        load_text("python 1 1.000000: 1 cpu-clock:\n"
+                  "\t1f sum (/venv/lib/python3.12/site-packages/scipy/sparse/_tools.so)\n");
+    assert_string_equal(function_record(profile, "sum")->module,
+                        "site-packages/scipy/sparse/_tools.so");
+    profile_free(profile);
+}
+
+RUN_TESTS(cmocka_unit_test(a_packages_binary_keeps_the_folders_that_name_it),
+          cmocka_unit_test(call_chains_come_leaf_first),
           cmocka_unit_test(events_are_never_added_together),
           cmocka_unit_test(source_lines_and_inlined_frames),
           cmocka_unit_test(python_frames_have_a_file),

@@ -56,7 +56,8 @@ static enum function_kind kind_of(const struct stack_parser *parser, const struc
     if (frame->file.length == 0 && !span_is(frame->name, "[unknown]") &&
         is_in_kernel(builder_profile(parser->out), caller))
         return FUNCTION_KERNEL;
-    enum function_kind kind = guess_function_kind(frame->name, frame->file, frame->line > 0);
+    bool has_line = frame->line > 0 || frame->recorder == RECORDER_SAMPLING; /* if only a -1 */
+    enum function_kind kind = guess_function_kind(frame->name, frame->file, has_line);
     bool is_known_not_python = parser->is_escaped && !builder_recording(parser->out)->is_python;
     return kind == FUNCTION_PYTHON && is_known_not_python ? FUNCTION_OTHER : kind;
 }

@@ -137,6 +137,11 @@ bool pprof_open(struct pprof_document *document, struct span bytes, struct error
         pprof_fail(document, "the pprof data is damaged: its first string is not empty");
     if (document->sample_types.count == 0)
         pprof_fail(document, "nothing was recorded: there is no sample type");
+    /* Go writes these names last, so a cut between two strings shows nowhere else. */
+    for (size_t i = 0; i < document->mappings.messages.count; i++)
+        if (varint_field(document->mappings.messages.items[i], MAPPING_FILE) >=
+            document->strings.count)
+            pprof_fail(document, "the pprof data is cut short: a mapping's name is missing");
     return !document->failed;
 }
 

@@ -35,9 +35,7 @@ static struct span module_of(struct pprof_document *document, struct span locati
     pprof_spend(document, mapping.length);
     if (document->failed)
         return SPAN("");
-    struct span folder, module = pprof_string(document, varint_field(mapping, MAPPING_FILE));
-    span_split_last(module, '/', &folder, &module);
-    return module;
+    return module_of_path(pprof_string(document, varint_field(mapping, MAPPING_FILE)));
 }
 
 static enum function_kind kind_of(struct span message, struct function_key key, struct span file)

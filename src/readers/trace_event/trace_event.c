@@ -26,20 +26,12 @@ static const struct json_kind execution_graph_kind = {
     .signs = { { "\"schema\":\"", "\"nodes\":[" } },
 };
 
-/* Where the bare array opens whose first event is at `event`; or NOT_FOUND. */
-static size_t find_array_start(struct span head, size_t event)
-{
-    while (event > 0 && strchr(" \t\r\n,{}", head.start[event - 1]))
-        event--;
-    return event > 0 && head.start[event - 1] == '[' ? event - 1 : NOT_FOUND;
-}
-
 static size_t find_bare_array(struct span head)
 {
     size_t first = json_find(head, &trace_or_event_kind);
     if (first == NOT_FOUND || json_find(head, &trace_kind) <= first)
         return NOT_FOUND;
-    return find_array_start(head, first);
+    return json_array_around(head, first);
 }
 
 static void read_object(struct trace *trace)
