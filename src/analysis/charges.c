@@ -62,6 +62,12 @@ static bool move_to_own_frames(const struct run *run, charge_list charges)
     return any_left;
 }
 
+static void move_up_stacks(const struct run *run, charge_list charges)
+{
+    if (charges.count && move_to_own_frames(run, charges))
+        anchor_in_python(run->profile, charges, true);
+}
+
 charge_list collect_sample_charges(const struct run *run, metric_id metric, bool mine)
 {
     const struct profile *profile = run->profile;
@@ -85,8 +91,10 @@ charge_list collect_sample_charges(const struct run *run, metric_id metric, bool
             move_to_stack(profile, &charge, sample.stack);
         ARRAY_PUSH(charges, charge);
     }
-    if (charges.count && (!mine || move_to_own_frames(run, charges)))
-        anchor_in_python(profile, charges, mine);
+    if (mine)
+        move_up_stacks(run, charges);
+    else if (charges.count)
+        anchor_in_python(profile, charges, false);
     return charges;
 }
 
@@ -120,13 +128,21 @@ static charge_list collect_frame_charges(const struct run *run, metric_id metric
     return charges;
 }
 
+void move_to_my_code(const struct run *run, metric_id metric, charge_list *charges)
+{
+    if (run->profile->metrics.items[metric].frames.count == 0)
+        move_up_stacks(run, *charges);
+    else if (run->profile->edges.count)
+        move_charges_to_own_callers(run, metric, charges);
+}
+
 charge_list collect_charges(const struct run *run, metric_id metric, bool mine)
 {
     if (run->profile->metrics.items[metric].frames.count == 0)
         return collect_sample_charges(run, metric, mine);
     charge_list charges = collect_frame_charges(run, metric);
-    if (mine && run->profile->edges.count)
-        move_charges_to_own_callers(run, metric, &charges);
+    if (mine)
+        move_to_my_code(run, metric, &charges);
     return charges;
 }
 

@@ -23,6 +23,9 @@ charge_list collect_charges(const struct run *run, metric_id metric, bool mine);
 /* The same from the stacks, for a metric that has both those and figures by line. */
 charge_list collect_sample_charges(const struct run *run, metric_id metric, bool mine);
 
+/* Does what `mine` does, to charges that were collected without it. */
+void move_to_my_code(const struct run *run, metric_id metric, charge_list *charges);
+
 file_id charge_file(const struct profile *profile, const struct charge *charge);
 
 #endif

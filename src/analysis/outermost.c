@@ -2,11 +2,9 @@
 
 #include <stdlib.h>
 
-enum { KIND_COUNT = 3 };
-
-/* Gives each function, line and file a slot in one array of flags that say "on the path". */
+/* Gives each function, line and file a slot in one array. */
 struct slots {
-    uint32_t of[KIND_COUNT];
+    uint32_t of[OUTERMOST_KINDS];
 };
 
 static struct slots *slots_of_frames(const struct profile *profile, size_t *slot_count)
@@ -27,56 +25,55 @@ static struct slots *slots_of_frames(const struct profile *profile, size_t *slot
     return slots;
 }
 
-static uint8_t enter(const struct slots *slots, bool *on_path)
+/* The stacks in depth-first order. `ends` gets the place in it just after each one's subtree. */
+static stack_id *order_depth_first(const struct profile *profile, uint32_t *ends)
 {
-    unsigned marks = 0;
-    for (unsigned kind = 0; kind < KIND_COUNT; kind++) {
-        if (slots->of[kind] != NO_ID && !on_path[slots->of[kind]]) {
-            on_path[slots->of[kind]] = true;
-            marks |= 1U << kind;
-        }
+    const struct stack *stacks = profile->stacks.items;
+    for (size_t id = profile->stacks.count; id-- > 0;) { /* first, the sizes of the subtrees */
+        ends[id]++;
+        if (stacks[id].parent != NO_ID)
+            ends[stacks[id].parent] += ends[id];
     }
-    return (uint8_t)marks;
-}
-
-static void leave(const struct slots *slots, uint8_t marks, bool *on_path)
-{
-    for (unsigned kind = 0; kind < KIND_COUNT; kind++)
-        if (marks & 1U << kind)
-            on_path[slots->of[kind]] = false;
+    stack_id *order = xreallocarray(NULL, profile->stacks.count, sizeof *order);
+    uint32_t end_of_roots = 0;
+    for (stack_id id = 0; id < profile->stacks.count; id++) {
+        uint32_t *end = stacks[id].parent == NO_ID ? &end_of_roots : &ends[stacks[id].parent];
+        uint32_t place = *end;
+        order[place] = id;
+        *end += ends[id];
+        ends[id] = place + 1;
+    }
+    return order;
 }
 
 uint8_t *mark_outermost(const struct profile *profile)
 {
-    size_t count = profile->stacks.count;
-    const struct stack *stacks = profile->stacks.items;
+    size_t count = profile->stacks.count, slot_count;
     uint8_t *marks = xcalloc(count, sizeof *marks);
     if (count == 0)
         return marks;
-
-    stack_id *first_child = ids_new(count), *next_sibling = ids_new(count);
-    stack_id at = NO_ID;
-    for (stack_id id = (stack_id)count; id-- > 0;) {
-        stack_id *first = stacks[id].parent == NO_ID ? &at : &first_child[stacks[id].parent];
-        next_sibling[id] = *first;
-        *first = id;
-    }
-
-    size_t slot_count;
+    uint32_t *ends = xcalloc(count, sizeof *ends);
+    stack_id *order = order_depth_first(profile, ends);
     struct slots *slots = slots_of_frames(profile, &slot_count);
-    bool *on_path = xcalloc(slot_count, sizeof *on_path);
-    while (at != NO_ID) {
-        marks[at] = enter(&slots[stacks[at].frame], on_path);
-        stack_id next = first_child[at];
-        for (; next == NO_ID && at != NO_ID; at = stacks[at].parent) {
-            leave(&slots[stacks[at].frame], marks[at], on_path);
-            next = next_sibling[at];
+    uint32_t *on_path_until = xcalloc(slot_count, sizeof *on_path_until);
+    for (uint32_t place = 0; place < count; place++) {
+        if (place + LOOK_AHEAD < count)
+            __builtin_prefetch(&slots[profile->stacks.items[order[place + LOOK_AHEAD]].frame]);
+        stack_id id = order[place];
+        unsigned found = 0;
+        for (unsigned kind = 0; kind < OUTERMOST_KINDS; kind++) {
+            uint32_t slot = slots[profile->stacks.items[id].frame].of[kind];
+            if (slot == NO_ID)
+                continue;
+            uint32_t until = on_path_until[slot];
+            found |= (unsigned)(until <= place) << kind;
+            on_path_until[slot] = until > ends[id] ? until : ends[id];
         }
-        at = next;
+        marks[id] = (uint8_t)found;
     }
-    free(on_path);
+    free(on_path_until);
     free(slots);
-    free(first_child);
-    free(next_sibling);
+    free(order);
+    free(ends);
     return marks;
 }

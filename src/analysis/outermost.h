@@ -6,6 +6,7 @@
 #include "model/profile.h"
 
 enum { OUTERMOST_FUNCTION = 1, OUTERMOST_LINE = 2, OUTERMOST_FILE = 4 };
+enum { OUTERMOST_KINDS = 3 };
 
 /* The marks of each stack. The caller frees them. */
 uint8_t *mark_outermost(const struct profile *profile);

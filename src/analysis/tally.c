@@ -30,30 +30,52 @@ static void add_self_costs(struct tally *tally, const struct profile *profile,
     }
 }
 
-static void add_totals_from_stacks(struct tally *tally, const struct run *run,
-                                   const struct scope *scope, charge_list charges)
+/* What ran under a frame, where it was the outermost of its function, of its line and of its file.
+ */
+struct frame_totals {
+    double function, line, file;
+};
+
+static struct frame_totals *total_frames(const struct run *run, const struct scope *scope,
+                                         charge_list charges)
 {
     const struct profile *profile = run->profile;
+    const struct stack *stacks = profile->stacks.items;
     double *below = xcalloc(profile->stacks.count, sizeof *below);
     for (size_t i = 0; i < charges.count; i++)
         if (charges.items[i].stack != NO_ID && scope_has_charge(scope, &charges.items[i]))
             below[charges.items[i].stack] += charges.items[i].amount;
 
+    struct frame_totals *totals = xcalloc(profile->frames.count, sizeof *totals);
     for (size_t id = profile->stacks.count; id-- > 0;) {
-        if (below[id] == 0)
-            continue;
-        struct stack stack = profile->stacks.items[id];
-        struct frame frame = profile->frames.items[stack.frame];
-        if (stack.parent != NO_ID)
-            below[stack.parent] += below[id];
-        if (run->stack_marks[id] & OUTERMOST_FUNCTION)
-            tally->functions[frame.function].total += below[id];
-        if (run->stack_marks[id] & OUTERMOST_LINE)
-            tally->lines[frame.line].total += below[id];
-        if (run->stack_marks[id] & OUTERMOST_FILE)
-            tally->files[place_of_frame(profile, stack.frame).file].total += below[id];
+        if (id >= LOOK_AHEAD)
+            __builtin_prefetch(&totals[stacks[id - LOOK_AHEAD].frame]);
+        if (stacks[id].parent != NO_ID)
+            below[stacks[id].parent] += below[id];
+        struct frame_totals *frame = &totals[stacks[id].frame];
+        frame->function += run->stack_marks[id] & OUTERMOST_FUNCTION ? below[id] : 0;
+        frame->line += run->stack_marks[id] & OUTERMOST_LINE ? below[id] : 0;
+        frame->file += run->stack_marks[id] & OUTERMOST_FILE ? below[id] : 0;
     }
     free(below);
+    return totals;
+}
+
+static void add_totals_from_stacks(struct tally *tally, const struct run *run,
+                                   const struct scope *scope, charge_list charges)
+{
+    const struct profile *profile = run->profile;
+    struct frame_totals *totals = total_frames(run, scope, charges);
+    for (frame_id id = 0; id < profile->frames.count; id++) {
+        struct frame frame = profile->frames.items[id];
+        if (totals[id].function != 0)
+            tally->functions[frame.function].total += totals[id].function;
+        if (totals[id].line != 0)
+            tally->lines[frame.line].total += totals[id].line;
+        if (totals[id].file != 0)
+            tally->files[place_of_frame(profile, id).file].total += totals[id].file;
+    }
+    free(totals);
 }
 
 static void take_stated_totals(struct tally *tally, const struct profile *profile)

@@ -31,6 +31,9 @@
 /* -1, 0 or 1, for comparison functions. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* How many turns ahead a loop starts to fetch from a table that it reads at random. */
+enum { LOOK_AHEAD = 16 };
+
 typedef ARRAY(char *) string_list;
 
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size) NEVER_NULL;

@@ -10,7 +10,7 @@ struct builder {
     bool too_many_metrics;
     struct id_table functions, stacks, edges, samples;
     struct string_pool thread_keys;
-    struct id_map operations, counters, leaks;
+    struct id_map operations, counters;
 
     /* Most functions have one frame without a line, and most lines one frame. Keeping that one at
      * hand spares a hash lookup; the map holds the others. */
@@ -45,7 +45,6 @@ void builder_discard(struct builder *builder)
     string_pool_free(&builder->thread_keys);
     id_map_free(&builder->operations);
     id_map_free(&builder->counters);
-    id_map_free(&builder->leaks);
     free(builder->lineless_frames.items);
     id_map_free(&builder->other_frames);
     free(builder);
@@ -193,7 +192,7 @@ static line_id intern_line(struct profile *profile, file_id file, uint32_t numbe
     line_id id = profile_find_line(profile, file, number);
     if (id == NO_ID) {
         id = (line_id)profile->lines.count;
-        id_table_add(&profile->line_index, hash_mix(pair_key(file, number)), id);
+        id_table_add(&profile->files.items[file].line_index, hash_mix(number), id);
         ARRAY_PUSH(profile->lines, (struct line){ file, number, NO_ID });
     }
     return id;
@@ -273,7 +272,8 @@ stack_id builder_stack(struct builder *builder, stack_id parent, frame_id frame)
 
 static void add_figure(figures *values, uint32_t row, enum role role, double amount, double gap)
 {
-    pad_figures(values, (size_t)row + 1, gap);
+    if (row >= values->count)
+        pad_figures(values, (size_t)row + 1, gap);
     values->items[row] = role_combine(role, values->items[row], amount);
 }
 
@@ -338,6 +338,12 @@ void builder_add_calls(struct builder *builder, function_id function, double cal
     add_figure(&builder->profile->function_calls, function, ROLE_OTHER, calls, NAN);
 }
 
+uint32_t builder_new_edge(struct builder *builder, function_id caller, function_id callee)
+{
+    ARRAY_PUSH(builder->profile->edges, (struct edge){ caller, callee });
+    return (uint32_t)builder->profile->edges.count - 1;
+}
+
 uint32_t builder_edge(struct builder *builder, function_id caller, function_id callee)
 {
     struct profile *profile = builder->profile;
@@ -347,8 +353,7 @@ uint32_t builder_edge(struct builder *builder, function_id caller, function_id c
         if (profile->edges.items[id].caller == caller && profile->edges.items[id].callee == callee)
             return id;
     id_table_add(&builder->edges, hash, (uint32_t)profile->edges.count);
-    ARRAY_PUSH(profile->edges, (struct edge){ caller, callee });
-    return (uint32_t)profile->edges.count - 1;
+    return builder_new_edge(builder, caller, callee);
 }
 
 void builder_add_edge_calls(struct builder *builder, uint32_t edge, double calls)
@@ -369,7 +374,7 @@ void builder_add_leak(struct builder *builder, struct leak leak)
     struct profile *profile = builder->profile;
     if (leak.line == NO_ID)
         return;
-    uint32_t *id = id_map_at(&builder->leaks, leak.line);
+    uint32_t *id = id_map_at(&profile->leak_index, leak.line);
     if (*id == NO_ID) {
         *id = (uint32_t)profile->leaks.count;
         ARRAY_PUSH(profile->leaks, leak);

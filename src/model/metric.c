@@ -1,7 +1,5 @@
 #include "model/metric.h"
 
-#include <math.h>
-
 const struct role_traits roles[ROLE_COUNT] = {
     [ROLE_TIME] = { "time", "Time", UNIT_SECONDS },
     [ROLE_PYTHON_TIME] = { "python-time", "Python", UNIT_SECONDS, .is_detail = true },
@@ -22,13 +20,6 @@ const struct role_traits roles[ROLE_COUNT] = {
     [ROLE_GPU_MEMORY] = { "gpu-memory", "GPU mem", UNIT_BYTES, .takes_maximum = true },
     [ROLE_OTHER] = { "count", "Self", UNIT_COUNT },
 };
-
-double role_combine(enum role role, double a, double b)
-{
-    if (roles[role].takes_maximum || isnan(a) || isnan(b))
-        return fmax(a, b);
-    return a + b;
-}
 
 const char *title_of_metric(const struct metric *metric)
 {

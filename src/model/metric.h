@@ -2,6 +2,8 @@
 #ifndef HOTLINE_MODEL_METRIC_H
 #define HOTLINE_MODEL_METRIC_H
 
+#include <math.h>
+
 #include "base/amount.h"
 #include "base/array.h"
 
@@ -55,7 +57,12 @@ struct metric {
 };
 
 /* Two figures as one, under the role's rule. NAN is unknown, and gives way to the other. */
-double role_combine(enum role role, double a, double b);
+static inline double role_combine(enum role role, double a, double b)
+{
+    if (isnan(a) || isnan(b))
+        return isnan(a) ? b : a;
+    return roles[role].takes_maximum ? fmax(a, b) : a + b;
+}
 
 /* For the heading of its column. */
 const char *title_of_metric(const struct metric *metric);

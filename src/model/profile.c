@@ -17,8 +17,10 @@ void profile_free(struct profile *profile)
         return;
     for (size_t i = 0; i < profile->metrics.count; i++)
         metric_free(&profile->metrics.items[i]);
-    for (size_t i = 0; i < profile->files.count; i++)
+    for (size_t i = 0; i < profile->files.count; i++) {
         free(profile->files.items[i].source.items);
+        id_table_free(&profile->files.items[i].line_index);
+    }
     for (size_t i = 0; i < profile->operations.count; i++)
         free(profile->operations.items[i].durations.items);
     void *tables[] = {
@@ -34,7 +36,7 @@ void profile_free(struct profile *profile)
     string_pool_free(&profile->strings);
     string_pool_free(&profile->paths);
     arena_free(&profile->source_text);
-    id_table_free(&profile->line_index);
+    id_map_free(&profile->leak_index);
     free(profile);
 }
 
@@ -64,19 +66,20 @@ file_id profile_find_file(const struct profile *profile, const char *path)
 
 line_id profile_find_line(const struct profile *profile, file_id file, uint32_t number)
 {
-    struct id_search search = id_search_start(hash_mix(pair_key(file, number)));
-    for (line_id id; (id = id_table_next(&profile->line_index, &search)) != NO_ID;)
-        if (profile->lines.items[id].file == file && profile->lines.items[id].number == number)
+    if (file == NO_ID)
+        return NO_ID;
+    const struct id_table *index = &profile->files.items[file].line_index;
+    struct id_search search = id_search_start(hash_mix(number));
+    for (line_id id; (id = id_table_next(index, &search)) != NO_ID;)
+        if (profile->lines.items[id].number == number)
             return id;
     return NO_ID;
 }
 
 const struct leak *profile_leak_at(const struct profile *profile, line_id line)
 {
-    for (size_t i = 0; i < profile->leaks.count; i++)
-        if (profile->leaks.items[i].line == line)
-            return &profile->leaks.items[i];
-    return NULL;
+    uint32_t id = id_map_get(&profile->leak_index, line);
+    return id == NO_ID ? NULL : &profile->leaks.items[id];
 }
 
 const char *profile_path(const struct profile *profile, file_id file)

@@ -20,6 +20,7 @@ struct embedded_line {
 struct file {
     const char *path;                   /* as recorded */
     ARRAY(struct embedded_line) source; /* in order, perhaps with gaps */
+    struct id_table line_index; /* by number; one table for all files would miss the cache */
 };
 
 enum function_kind {
@@ -187,7 +188,7 @@ struct profile {
     struct string_pool strings;
     struct string_pool paths; /* numbered as `files` */
     struct arena source_text;
-    struct id_table line_index;
+    struct id_map leak_index; /* by line */
 };
 
 /* A spot in the code, as exactly as it is known. */

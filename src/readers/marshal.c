@@ -239,12 +239,12 @@ static inline uint32_t take_reference(struct marshal *marshal)
 }
 
 /* A value that is being read again has its slot already. */
-static uint32_t claim_slot(struct marshal *marshal, size_t offset)
+static uint32_t claim_slot(struct marshal *marshal, size_t offset, uint32_t note)
 {
     if (marshal->offsets.count && offset <= ARRAY_LAST(marshal->offsets))
         return NO_ID;
     ARRAY_PUSH(marshal->offsets, offset);
-    ARRAY_PUSH(marshal->notes, UNFINISHED);
+    ARRAY_PUSH(marshal->notes, note);
     return (uint32_t)marshal->offsets.count - 1;
 }
 
@@ -259,7 +259,7 @@ void marshal_next(struct marshal *marshal, struct marshal_value *value)
     if (marshal->failed)
         return;
     if (type & FLAG_REF && !value->resume)
-        value->slot = claim_slot(marshal, marshal->at - 1);
+        value->slot = claim_slot(marshal, marshal->at - 1, UNFINISHED);
     value->kind = take_payload(marshal, type & ~FLAG_REF, value);
     if (value->kind != MARSHAL_SEQUENCE && value->kind != MARSHAL_DICT)
         marshal_leave(marshal, value);
@@ -299,20 +299,33 @@ void marshal_skip(struct marshal *marshal)
     marshal_leave(marshal, &value);
 }
 
-/* Most of a dump is integers and doubles that nothing refers to. */
+/* The size of the integer or double that starts at an offset; 0 for any other value. */
+static inline size_t plain_number_at(const struct marshal *marshal, size_t offset, double *number)
+{
+    const char *start = marshal->bytes.start + offset;
+    int type = marshal->bytes.length - offset > sizeof(double) ? (uint8_t)*start & ~FLAG_REF : 0;
+    if (type == 'g')
+        *number = double_from_bits(little_endian((struct span){ start + 1, 8 }));
+    else if (type == 'i')
+        *number = (int32_t)little_endian((struct span){ start + 1, 4 });
+    return type == 'g' ? 9 : type == 'i' ? 5 : 0;
+}
+
+/* Most of a dump is such numbers and references to them, which need none of marshal_next's care. */
 static inline bool take_plain_number(struct marshal *marshal, double *number)
 {
-    const char *next = marshal->bytes.start + marshal->at;
-    if (marshal->bytes.length - marshal->at < 1 + sizeof(double))
-        return false;
-    if (*next == 'g')
-        *number = double_from_bits(little_endian((struct span){ next + 1, 8 }));
-    else if (*next == 'i')
-        *number = (int32_t)little_endian((struct span){ next + 1, 4 });
-    else
-        return false;
-    marshal->at += *next == 'g' ? 9 : 5;
-    return true;
+    size_t start = marshal->at, size = plain_number_at(marshal, start, number);
+    if (size) {
+        if (marshal->bytes.start[start] & FLAG_REF)
+            claim_slot(marshal, start, NO_ID);
+        marshal->at += size;
+        return true;
+    }
+    uint32_t slot = next_type(marshal) == 'r' ? take_reference(marshal) : NO_ID;
+    if (slot != NO_ID && plain_number_at(marshal, marshal->offsets.items[slot], number))
+        return true;
+    marshal->at = start;
+    return false;
 }
 
 double marshal_number(struct marshal *marshal)

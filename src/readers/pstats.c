@@ -130,6 +130,13 @@ static void read_edge(struct dump *dump, uint32_t edge, struct pstats_figures ca
         builder_add_edge_calls(sink->out, edge, calls);
 }
 
+/* Keys are unique, except that the lines of a sampled function share its edges. */
+static uint32_t edge_of(const struct pstats_sink *sink, function_id caller, function_id callee)
+{
+    return sink->is_sampled ? builder_edge(sink->out, caller, callee)
+                            : builder_new_edge(sink->out, caller, callee);
+}
+
 static void read_callers(struct dump *dump, function_id callee, struct pstats_figures entry)
 {
     struct marshal_value callers;
@@ -137,7 +144,7 @@ static void read_callers(struct dump *dump, function_id callee, struct pstats_fi
     if (callers.kind != MARSHAL_DICT)
         marshal_fail(&dump->marshal, NOT_PSTATS);
     for (function_id caller; (caller = read_key(dump).function) != NO_ID;)
-        read_edge(dump, builder_edge(dump->sink.out, caller, callee), entry);
+        read_edge(dump, edge_of(&dump->sink, caller, callee), entry);
     marshal_leave(&dump->marshal, &callers);
 }
 

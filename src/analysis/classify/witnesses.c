@@ -96,6 +96,9 @@ struct witness *find_witnesses(const struct classification *classification)
     const struct profile *profile = classification->profile;
     struct witness *witnesses = xreallocarray(NULL, profile->stacks.count, sizeof *witnesses);
     for (stack_id stack = 0; stack < profile->stacks.count; stack++) {
+        if (stack + LOOK_AHEAD < profile->stacks.count)
+            __builtin_prefetch(
+                &profile->frames.items[profile->stacks.items[stack + LOOK_AHEAD].frame]);
         stack_id parent = profile->stacks.items[stack].parent;
         function_id function = stack_function(profile, stack);
         struct witness above = parent == NO_ID ? (struct witness){ NO_ID } : witnesses[parent];

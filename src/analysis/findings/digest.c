@@ -52,6 +52,19 @@ static bool *find_left_out_threads(struct digest *digest)
     return is_left_out;
 }
 
+/* The breakdown has classified them already, as a rule. */
+static charge_list charges_on_my_code(const struct analysis *analysis, metric_id metric)
+{
+    const charge_list *known = &analysis->breakdown.charges;
+    if (analysis->breakdown.metric != metric || known->count == 0)
+        return collect_charges(analysis->run, metric, true);
+    charge_list charges = { .count = known->count };
+    memcpy(ARRAY_RESERVE(charges, known->count), known->items, known->count * sizeof *known->items);
+    if (!analysis->scope.mine)
+        move_to_my_code(analysis->run, metric, &charges);
+    return charges;
+}
+
 struct digest digest_of_metric(const struct analysis *analysis, size_t input, metric_id metric)
 {
     struct digest digest = {
@@ -60,7 +73,7 @@ struct digest digest_of_metric(const struct analysis *analysis, size_t input, me
         .input = input,
         .metric = &analysis->profile->metrics.items[metric],
         .scheme = classification_scheme(analysis->run->classification),
-        .charges = collect_charges(analysis->run, metric, true),
+        .charges = charges_on_my_code(analysis, metric),
         .sought = xcalloc(1, sizeof *digest.sought),
     };
     bool *is_left_out = find_left_out_threads(&digest);
