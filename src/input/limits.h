@@ -11,4 +11,8 @@
 #define JSON_RECORD_LIMIT ((size_t)256 << 20)
 #define NESTING_LIMIT 1000
 
+/* A name that a file gives once and may then use on every row is cut to this, so that work stays
+ * linear. */
+#define LONGEST_SHARED_NAME ((size_t)16 << 10)
+
 #endif

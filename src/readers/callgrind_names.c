@@ -1,12 +1,14 @@
 #include "readers/callgrind_names.h"
 
+#include "input/limits.h"
 #include "readers/code_kind.h"
 
 static uint32_t intern(struct callgrind_names *names, struct span text)
 {
     /* "~" is the file of Python's built-ins. */
     bool is_unknown = text.length == 0 || span_is(text, "???") || span_is(text, "~");
-    return is_unknown ? NO_ID : string_pool_intern(&names->texts, text);
+    return is_unknown ? NO_ID
+                      : string_pool_intern(&names->texts, span_head(text, LONGEST_SHARED_NAME));
 }
 
 uint32_t callgrind_name(struct callgrind_names *names, enum name_table table, struct span value)

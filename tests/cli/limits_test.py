@@ -212,6 +212,12 @@ class LimitsTest(HotlineTest):
                     done = self.run_in(GIBIBYTE, *command, "input")
                     self.assertEqual(done.returncode, 0, done.stderr)
 
+    def test_a_name_that_every_row_may_use_is_cut(self):
+        name = "x" * MEBIBYTE
+        for content in f"events: Ir\nfn={name}\n1 1\n", gecko([None]).replace('"f"', f'"{name}"'):
+            functions = self.source(self.write("input", content))["functions"]
+            self.assertEqual([len(function["name"]) for function in functions], [16 * 1024])
+
     def test_references_that_loop(self):
         line_stats = b"\x80\x02cline_profiler.line_profiler\nLineStats\n)\x81"
         loops = {

@@ -108,7 +108,7 @@ static void move_raw_columns(struct raw_table *raw, struct gecko_tables *tables)
 
 static const char *read_text(struct json *json, struct builder *out)
 {
-    return builder_string(out, json_as_text(json_record(json)));
+    return builder_string(out, span_head(json_as_text(json_record(json)), LONGEST_SHARED_NAME));
 }
 
 static void read_table(struct json *json, struct builder *out, const char *table,

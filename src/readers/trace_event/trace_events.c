@@ -201,7 +201,8 @@ static void read_metadata(struct trace *trace, const struct event *event)
         track_of(trace, event)->name = builder_string(trace->out, value);
     } else if (span_is(event->name, "process_name")) {
         uint32_t process = process_of(trace, event);
-        trace->process_names.items[process] = builder_string(trace->out, value);
+        trace->process_names.items[process] =
+            builder_string(trace->out, span_head(value, LONGEST_SHARED_NAME));
     }
 }
 
