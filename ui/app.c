@@ -100,8 +100,10 @@ static void analyse(struct app *app, struct scope scope, enum refresh why)
     if (!old || old->run != fresh->run || !same_threads(old, fresh)) {
         drop_findings(app);
         app->findings = findings_new(&fresh, 1);
-        app->caveats = list_caveats(fresh);
     }
+    string_list_free(&app->caveats);
+    app->caveats = list_caveats(fresh);
+    app->analysis_generation++;
     if (app->comparing)
         comparing_update(app);
     analysis_free(old);

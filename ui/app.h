@@ -15,7 +15,7 @@ enum slot { SLOT_BARS, SLOT_VIEW, SLOT_SOURCE, SLOT_ADVICE, SLOT_COUNT };
 struct selection {
     function_id function; /* or NO_ID */
     struct place place;   /* for the source pane; a built-in's is in its caller */
-    bool is_base;         /* the ids are the base run's: it is gone from the new one */
+    bool is_base;         /* the ids are the base run's, where it is best seen */
 };
 
 #define NO_SELECTION ((struct selection){ NO_ID, NO_PLACE, false })
@@ -73,7 +73,8 @@ struct app {
     enum slot focus;
     bool is_zoomed, hides_advice, shows_help;
     ARRAY(struct pane) panes;
-    unsigned generation; /* counts the changes that panes must catch up with */
+    unsigned generation;          /* counts the changes that panes must catch up with */
+    unsigned analysis_generation; /* and those of them that replaced the analysis or comparison */
     enum refresh last_change;
     ARRAY(struct waypoint) history;
 

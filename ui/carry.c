@@ -2,34 +2,19 @@
 
 #include <stdlib.h>
 
-/* NULL, for all threads, when none of the chosen names is there. */
-static bool *carry_threads(const bool *chosen, const struct profile *from, const struct profile *to)
-{
-    struct string_pool names = { 0 };
-    for (thread_id id = 0; id < from->threads.count; id++)
-        if (chosen[id])
-            string_pool_intern(&names, span_of(from->threads.items[id].name));
-    bool *carried = xcalloc(to->threads.count, sizeof *carried), any = false;
-    for (thread_id id = 0; id < to->threads.count; id++)
-        any |= carried[id] = string_pool_find(&names, span_of(to->threads.items[id].name)) != NO_ID;
-    string_pool_free(&names);
-    if (any)
-        return carried;
-    free(carried);
-    return NULL;
-}
+#include "compare/comparison.h"
 
 struct scope carry_scope(struct scope scope, const struct profile *from, const struct profile *to)
 {
-    struct scope carried = default_scope(to);
-    metric_id metric = profile_metric_named(to, from->metrics.items[scope.metric].name);
-    if (metric != NO_ID)
-        carried.metric = metric;
-    if (scope.threads)
-        carried.threads = carry_threads(scope.threads, from, to);
-    carried.mine = scope.mine;
-    if (from->recording.is_python == to->recording.is_python)
-        carried.bucket = scope.bucket;
+    struct scope carried = counterpart_scope(from, scope, to);
+    if (carried.metric == NO_ID)
+        carried.metric = to->recording.default_metric;
+    if (carried.threads && !memchr(carried.threads, true, to->threads.count)) {
+        scope_free(&carried);
+        carried.threads = NULL;
+    }
+    if (from->recording.is_python != to->recording.is_python)
+        carried.bucket = NO_BUCKET;
     return carried;
 }
 

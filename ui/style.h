@@ -29,10 +29,11 @@
     STYLE(SELECTED, "selected")                                                                    \
     STYLE(CURRENT, "current")                                                                      \
     STYLE(MATCH, "match")                                                                          \
-    STYLE(FILLED, "filled")
+    STYLE(FILLED, "filled")                                                                        \
+    STYLE(BLOCK, "block")
 
-/* The last four are overlays: the cursor where the focus is, the cursor elsewhere, a search's
- * match, and text set in a block of its own colour. */
+/* The last five are overlays: the cursor where the focus is, the cursor elsewhere, a search's
+ * match, text set in its own colour, and a frame of the flame graph. */
 enum style {
 #define STYLE_ID(id, name) STYLE_##id,
     STYLES(STYLE_ID)

@@ -37,7 +37,7 @@ static bool has_rows(const struct report *report, const struct table *table)
 static bool was_measured(const struct report *report, const struct table *table)
 {
     for (size_t i = 0; table == &leaks_table && i < report->count; i++)
-        if (looked_for_leaks(report->analyses[i]))
+        if (looked_for_leaks(report->analyses[i]->profile))
             return true;
     return has_rows(report, table);
 }

@@ -35,7 +35,8 @@ static const struct source_options *sources_of(const struct workspace *workspace
 static struct profile *read_file(const struct workspace *workspace, const struct input_file *file,
                                  struct progress progress, struct error *err)
 {
-    struct load_options how = { file->format, workspace->options->max_size, progress };
+    struct load_options how = { file->format, workspace->options->max_size, progress,
+                                workspace->options->command == COMMAND_DIFF };
     return load_file(file->path, &how, err);
 }
 

@@ -75,12 +75,6 @@ static bool check_metrics(const struct pairing *pairing, const struct scope scop
                 new_metric->name, unit_name(new_metric->unit));
 }
 
-static bool looked_for_leaks(const struct profile *profile)
-{
-    return profile->leaks.count || (profile->recording.recorder == RECORDER_SCALENE &&
-                                    profile_metric_with_role(profile, ROLE_PEAK_MEMORY) != NO_ID);
-}
-
 struct comparison *comparison_new(const struct pairing *pairing,
                                   const struct scope scopes[SIDE_COUNT], struct error *err)
 {

@@ -60,6 +60,16 @@ static const uint32_t *ids_in_mean(const struct translation *ids, enum row_kind 
     return by_kind[kind];
 }
 
+/* A run's amounts by the side's own ids, several of which may be one in the mean. */
+static double *read_amounts(const struct analysis *analysis, enum row_kind kind,
+                            const struct translation *ids, size_t count)
+{
+    double *amounts = xcalloc(count, sizeof *amounts);
+    for (uint32_t id = 0; id < count_things(analysis->profile, kind); id++)
+        amounts[ids ? ids_in_mean(ids, kind)[id] : id] += amount_of(analysis, kind, id);
+    return amounts;
+}
+
 /* `ids` is NULL for a side's only run. */
 static void read_run(struct readings *readings, enum side side, const struct analysis *analysis,
                      const struct translation *ids)
@@ -68,16 +78,17 @@ static void read_run(struct readings *readings, enum side side, const struct ana
     add_reading(&readings->total, side, total_of(analysis));
     add_reading(&readings->peak, side, analysis->profile->recording.peak_memory);
     for (enum row_kind kind = 0; kind < (enum row_kind)MEASURED_KINDS; kind++) {
-        size_t count = count_things(analysis->profile, kind);
+        size_t count = count_things(comparison->pairing->sides[side].profile, kind);
+        double *amounts = read_amounts(analysis, kind, ids, count);
         for (uint32_t id = 0; id < count; id++) {
-            uint32_t row =
-                paired_row(comparison->pairing, kind, side, ids ? ids_in_mean(ids, kind)[id] : id);
-            double amount = amount_of(analysis, kind, id) * scale_of(comparison, kind, side);
+            uint32_t row = paired_row(comparison->pairing, kind, side, id);
+            double amount = amounts[id] * scale_of(comparison, kind, side);
             if (readings->rows[kind])
                 add_reading(&readings->rows[kind][row], side, amount);
             else
                 comparison->changes[kind][row].amounts[side] = amount;
         }
+        free(amounts);
     }
 }
 
@@ -246,11 +257,9 @@ static void judge_totals(struct readings *readings)
         if (!isnan(comparison->analyses[side]->metric->stated_total) &&
             !comparison->analyses[side]->scope.threads)
             noise.sample_weights[side] = 0;
-    if (noise.steadiness == STEADY_AS_A_ROW)
-        noise.steadiness =
-            is_explained(comparison, ROW_FUNCTION) || is_explained(comparison, ROW_OPERATION)
-                ? STEADY_AS_A_PEAK
-                : STEADY_AS_A_TOTAL;
+    if (noise.steadiness == STEADY_AS_A_ROW &&
+        (is_explained(comparison, ROW_FUNCTION) || is_explained(comparison, ROW_OPERATION)))
+        noise.steadiness = STEADY_AS_A_PEAK;
     total->outcome =
         comparison->of_shares ? OUTCOME_UNKNOWN : judge(&noise, total->amounts, &readings->total);
 

@@ -15,7 +15,6 @@ struct floor {
 
 static const struct floor floors[] = {
     [STEADY_AS_A_ROW] = { 0.05, 1.5 },
-    [STEADY_AS_A_TOTAL] = { 0.05, 1.15 },
     [STEADY_AS_A_PEAK] = { 0.05, 1 },
     [STEADY_AS_A_COUNT] = { 0.01, 1.05 },
 };

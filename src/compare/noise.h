@@ -19,7 +19,6 @@ struct change {
 /* How much a kind of figure varies between runs of the same code. */
 enum steadiness {
     STEADY_AS_A_ROW,
-    STEADY_AS_A_TOTAL,
     STEADY_AS_A_PEAK, /* and a total whose change the flagged rows explain */
     STEADY_AS_A_COUNT,
 };

@@ -9,6 +9,7 @@ static struct profile *add_repeats(struct run_set *set, const struct side_input 
                                    struct error *err)
 {
     struct merger *merger = merger_new();
+    merger_gather_addresses(merger);
     for (size_t i = 0; i < input->count; i++) {
         struct repeat repeat = { .run = input->runs[i] };
         if (!merger_add_translated(merger, repeat.run->profile, &repeat.ids, err)) {
@@ -21,16 +22,25 @@ static struct profile *add_repeats(struct run_set *set, const struct side_input 
     return merger_finish(merger, err);
 }
 
+static bool has_bare_addresses(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->functions.count; i++)
+        if (is_bare_address(span_of(profile->functions.items[i].name)))
+            return true;
+    return false;
+}
+
 bool run_set_init(struct run_set *set, const struct side_input *input, struct error *err)
 {
     *set = (struct run_set){ .run = input->runs[0], .profile = input->runs[0]->profile };
-    if (input->count == 1)
+    if (input->count == 1 && !has_bare_addresses(set->profile))
         return true;
     struct profile *profile = add_repeats(set, input, err);
     if (!profile)
         return false;
     divide_profile(profile, input->count);
-    char *name = xasprintf("%s and %zu more", set->run->name, input->count - 1);
+    char *name = input->count == 1 ? xstrdup(set->run->name)
+                                   : xasprintf("%s and %zu more", set->run->name, input->count - 1);
     set->run = set->mean = run_new(name, input->path, profile, input->rules, input->sources);
     set->profile = profile;
     free(name);

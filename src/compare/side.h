@@ -17,7 +17,7 @@ struct side_input {
     struct run *const *runs;
     size_t count;
 
-    /* For the mean of repeats, as for run_new. A single run needs none of these. */
+    /* As for run_new: for the mean of repeats, or a run with its bare addresses gathered. */
     const char *path;
     const struct rules *rules;
     const struct source_options *sources;
@@ -31,7 +31,7 @@ struct repeat {
 struct run_set {
     const struct run *run; /* the only one, or else the mean */
     const struct profile *profile;
-    ARRAY(struct repeat) repeats; /* empty for a single run */
+    ARRAY(struct repeat) repeats; /* empty when the only run serves as it is */
     struct run *mean;
 };
 

@@ -7,7 +7,7 @@
 
 struct builder {
     struct profile *profile;
-    bool too_many_metrics;
+    bool too_many_metrics, gathers_addresses;
     struct id_table functions, stacks, edges, samples;
     struct string_pool thread_keys;
     struct id_map operations, counters;
@@ -158,9 +158,16 @@ file_id builder_file(struct builder *builder, struct span path)
     return id;
 }
 
+void builder_gather_addresses(struct builder *builder)
+{
+    builder->gathers_addresses = true;
+}
+
 function_id builder_function(struct builder *builder, struct function_key key)
 {
     struct profile *profile = builder->profile;
+    if (builder->gathers_addresses && is_bare_address(key.name))
+        key.name = SPAN("0x... (unnamed)");
     struct function wanted = {
         .name = builder_string(builder, key.name),
         .module = string_or_null(builder, key.module),

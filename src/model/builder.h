@@ -11,6 +11,10 @@ struct builder;
 struct builder *builder_new(void);
 void builder_discard(struct builder *builder);
 
+/* From now on, a binary's bare addresses are one function. They move from run to run, so that is
+ * the only way to compare them. */
+void builder_gather_addresses(struct builder *builder);
+
 /* Validates and freezes the profile, and frees the builder. NULL on failure. */
 struct profile *builder_finish(struct builder *builder, struct error *err);
 

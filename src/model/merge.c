@@ -51,6 +51,11 @@ struct merger *merger_new(void)
     return merger;
 }
 
+void merger_gather_addresses(struct merger *merger)
+{
+    builder_gather_addresses(merger->builder);
+}
+
 void merger_discard(struct merger *merger)
 {
     if (merger->builder)

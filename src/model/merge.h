@@ -10,6 +10,7 @@ struct merger;
 
 struct merger *merger_new(void);
 void merger_discard(struct merger *merger);
+void merger_gather_addresses(struct merger *merger); /* as builder_gather_addresses */
 
 /* The caller may free the profile straight afterwards. One that cannot be added changes nothing,
  * and the error says why; the caller adds its name. */

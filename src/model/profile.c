@@ -1,5 +1,6 @@
 #include "model/profile.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 static void metric_free(struct metric *metric)
@@ -80,6 +81,22 @@ const struct leak *profile_leak_at(const struct profile *profile, line_id line)
 {
     uint32_t id = id_map_get(&profile->leak_index, line);
     return id == NO_ID ? NULL : &profile->leaks.items[id];
+}
+
+bool looked_for_leaks(const struct profile *profile)
+{
+    return profile->leaks.count || (profile->recording.recorder == RECORDER_SCALENE &&
+                                    profile_metric_with_role(profile, ROLE_PEAK_MEMORY) != NO_ID);
+}
+
+bool is_bare_address(struct span name)
+{
+    if (!span_take_prefix(&name, "0x"))
+        return false;
+    for (size_t i = 0; i < name.length; i++)
+        if (!isxdigit((unsigned char)name.start[i]))
+            return false;
+    return true;
 }
 
 const char *profile_path(const struct profile *profile, file_id file)

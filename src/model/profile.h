@@ -210,6 +210,12 @@ line_id profile_find_line(const struct profile *profile, file_id file, uint32_t 
 
 const struct leak *profile_leak_at(const struct profile *profile, line_id line); /* or NULL */
 
+/* Whether no leaks means that there were none. */
+bool looked_for_leaks(const struct profile *profile);
+
+/* What stripped code has in place of a name: "0x7f502953cf16". */
+bool is_bare_address(struct span name);
+
 /* These give NULL for NO_ID. */
 const char *profile_path(const struct profile *profile, file_id file);
 const char *profile_function_name(const struct profile *profile, function_id function);

@@ -111,10 +111,13 @@ static const struct reader *choose_reader(struct input *in, const char *format, 
     return reader ? reader : forced;
 }
 
-static struct profile *read_input(struct input *in, const char *format, struct error *err)
+static struct profile *read_input(struct input *in, const struct load_options *options,
+                                  struct error *err)
 {
-    const struct reader *reader = choose_reader(in, format, err);
+    const struct reader *reader = choose_reader(in, options->format, err);
     struct builder *builder = builder_new();
+    if (options->gathers_addresses)
+        builder_gather_addresses(builder);
     bool done = false;
     if (reader) {
         builder_recording(builder)->format = reader->name;
@@ -137,7 +140,7 @@ static struct profile *load_stream(const char *name, struct stream *stream,
     if (stream) {
         struct input *in =
             input_new(stream, options->size_limit ? options->size_limit : DEFAULT_SIZE_LIMIT);
-        profile = read_input(in, options->format, err);
+        profile = read_input(in, options, err);
         input_free(in);
     }
     if (!profile)

@@ -9,6 +9,7 @@ struct load_options {
     const char *format;  /* NULL to recognise it */
     uint64_t size_limit; /* 0 for the default */
     struct progress progress;
+    bool gathers_addresses; /* as builder_gather_addresses */
 };
 
 /* NULL on failure, with an error that names the file. "-" is standard input. */

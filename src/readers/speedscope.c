@@ -182,6 +182,13 @@ static bool has_running_lines(const struct speedscope *file)
     return !file->is_reexported && file->recorder != RECORDER_PYINSTRUMENT;
 }
 
+/* py-spy puts `process 12:"CMD"` and `thread (34): NAME` at the root of each stack. */
+static bool names_an_owner(const struct speedscope *file, struct function_key key)
+{
+    return file->recorder == RECORDER_PY_SPY && key.file == NO_ID &&
+           (span_starts_with(key.name, "process ") || span_starts_with(key.name, "thread ("));
+}
+
 static frame_id intern_frame(struct builder *out, struct function_key key, bool is_running_line)
 {
     if (key.file == NO_ID && span_is(key.name, "[self]"))
@@ -196,7 +203,8 @@ static void resolve_frames(struct speedscope *file)
     bool has_lines = has_running_lines(file);
     frame_id *frames = ids_new(file->frames.count);
     for (size_t i = 0; i < file->frames.count; i++)
-        frames[i] = intern_frame(file->out, file->frames.items[i], has_lines);
+        if (!names_an_owner(file, file->frames.items[i]))
+            frames[i] = intern_frame(file->out, file->frames.items[i], has_lines);
     for (size_t i = 0; i < file->tree.count; i++) {
         uint32_t *frame = &file->tree.items[i].frame;
         if (*frame < file->frames.count)
@@ -216,13 +224,25 @@ static metric_id metric_for(struct builder *out, enum unit unit, bool file_has_t
     return builder_metric(out, unit == UNIT_BYTES ? ROLE_ALLOCATED : ROLE_TIME);
 }
 
+/* py-spy's `Process 12 Thread 34 "NAME"` goes by NAME, which is the same in the next run. */
+static thread_id thread_of(const struct speedscope *file, const char *key, struct span title)
+{
+    struct span process = SPAN(""), ids, name;
+    if (file->recorder != RECORDER_PY_SPY || !span_split(title, '"', &ids, &name) ||
+        !span_take_suffix(&name, "\""))
+        return builder_thread(file->out, span_of(key), title, process);
+    if (span_take_prefix(&ids, "Process "))
+        span_next_word(&ids, &process);
+    return builder_thread(file->out, span_of(key), name.length ? name : span_trim(ids), process);
+}
+
 static void add_track(struct speedscope *file, size_t number, metric_id metric,
                       const stack_id *stacks)
 {
     const struct track *track = &file->tracks.items[number];
     struct recording *recording = builder_recording(file->out);
     char *key = xasprintf("profile %zu", number + 1);
-    thread_id thread = builder_thread(file->out, span_of(key), span_of(track->name), SPAN(""));
+    thread_id thread = thread_of(file, key, span_of(track->name));
     double sum = 0, least = INFINITY;
     for (size_t i = 0; i < track->nodes.count; i++) {
         double weight = track->weights.items[i] * track->unit->scale;

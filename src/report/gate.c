@@ -20,7 +20,7 @@ static bool can_tell_python_share(const struct analysis *analysis, struct error 
 
 static bool can_tell_leaks(const struct analysis *analysis, struct error *err)
 {
-    return looked_for_leaks(analysis) ||
+    return looked_for_leaks(analysis->profile) ||
            fail(err, 0,
                 "%s: --fail-if-leak cannot be answered, since %s; record with Scalene: "
                 "hotline record --with scalene --memory -- COMMAND",
@@ -29,13 +29,6 @@ static bool can_tell_leaks(const struct analysis *analysis, struct error *err)
                         analysis->by_role[ROLE_ALLOCATED]
                     ? "its profiler measures memory but does not look for leaks"
                     : "no memory was measured");
-}
-
-bool looked_for_leaks(const struct analysis *analysis)
-{
-    const struct profile *profile = analysis->profile;
-    return profile->leaks.count ||
-           (profile->recording.recorder == RECORDER_SCALENE && analysis->by_role[ROLE_PEAK_MEMORY]);
 }
 
 /* With enough decimals to show that it is over. */

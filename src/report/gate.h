@@ -18,9 +18,6 @@ struct gate {
 bool gate_judge(struct gate *gate, const struct analysis *const *analyses, size_t count,
                 const struct findings *findings, struct error *err);
 
-/* Whether having no leaks in its table means anything. */
-bool looked_for_leaks(const struct analysis *analysis);
-
 /* What passed, in a sentence. The caller frees it. */
 char *describe_pass(const struct gate *gate);
 

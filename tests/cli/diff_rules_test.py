@@ -48,6 +48,14 @@ class RulesTest(HotlineTest):
 
 
 class NoiseTest(RulesTest):
+    def test_addresses_that_move_between_runs_are_no_change(self):
+        def run(base):
+            return {f"wait (a.py:3);0x{base + at:x} (libc.so.6)": 400 for at in (0x16, 0x900)}
+
+        for sides in (run(0x7000), run(0x9000)), ([run(0x7000), run(0x8000)], [run(0x9000)] * 2):
+            rows = [row for row in self.diff(*sides)["functions"] if row["base"] or row["new"]]
+            self.assertEqual([(row["base"], row["new"]) for row in rows], [(800, 800)])
+
     def test_one_run_needs_size_and_factor_and_enough_samples(self):
         found = self.statuses(
             under_main(big=1000, small=10, slight=2000, untouched=500),
@@ -72,10 +80,14 @@ class NoiseTest(RulesTest):
         self.assertEqual(set(found.values()), {"noise"})
 
     def test_a_thinly_spread_slowdown_fails_the_gate(self):
-        base, new = ({f"main;f{n}": count for n in range(40)} for count in (1000, 1300))
+        base, new = ({f"main;f{n}": count for n in range(40)} for count in (1000, 1600))
         diff = self.diff(base, new, "--fail-if-slower", "20", status=1)
         self.assertIn("the total grew", diff["gate"]["reasons"][0])
-        self.diff(base, new, "--fail-if-slower", "40")
+        self.diff(base, new, "--fail-if-slower", "70")
+
+    def test_a_busy_machine_does_not_fail_the_gate(self):
+        base, new = ({f"main;f{n}": count for n in range(40)} for count in (1000, 1300))
+        self.assertEqual(self.diff(base, new, "--fail-if-slower", "10")["total"]["status"], "noise")
 
     def test_unlike_repeats_are_refused(self):
         runs = self.write("a", "main;f 5\n"), self.write("b", pstats({}))

@@ -135,7 +135,7 @@ TEST(the_flame_moves_zooms_and_always_names_its_frame)
         assert_shows(screen, "50 samples · 50.0% · self 50");
         struct grid_cell cell = screen_cell(screen, "▏main");
         assert_int_equal(cell.style, style_of_bucket(BUCKET_PYTHON_CPU));
-        assert_int_equal(cell.overlay, STYLE_FILLED);
+        assert_int_equal(cell.overlay, STYLE_BLOCK);
         screen_press(screen, "Up Right");
         assert_string_equal(selected_name(screen), "save");
         screen_press(screen, "Enter");

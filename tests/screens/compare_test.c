@@ -44,7 +44,7 @@ TEST(a_narrow_screen_has_one_column)
     struct screen *screen = screen_open(80, 24, SHOP("scalene.json.gz"));
     assert_in_one_row(screen, "Time 4.65 s → 3.80 s  -18% better", "GIL-BOUND → MIXED");
     assert_in_one_row(screen, "▲ store +940 ms", "peak 455 MB → 455 MB");
-    assert_shows(screen, "-         for other in unique:");
+    assert_shows(screen, "-     for other in unique:");
     screen_press(screen, "j Enter");
     assert_selected(screen, "81.5 ms  935 ms  23  25");
     screen_resize(screen, 160, 48);

@@ -97,7 +97,29 @@ TEST(the_editor_and_the_clipboard_get_the_cursor_line)
     screen_close(screen);
 }
 
-RUN_TESTS(cmocka_unit_test(enter_lands_on_the_hottest_line_and_esc_comes_back),
+TEST(a_narrow_pane_cuts_the_indent_before_the_code)
+{
+    struct screen *screen = screen_open(80, 24, "--demo");
+    assert_shows(screen, "  9  unique = []");
+    screen_press(screen, "Enter k k k k");
+    assert_shows(screen, "  9      unique = []");
+    screen_close(screen);
+}
+
+TEST(a_function_without_a_line_is_found_by_its_def)
+{
+    struct screen *screen =
+        screen_open_text(120, 36, WITH_SOURCE "--mine",
+                         "python;py::is_valid:orders.py;_PyEval_EvalFrameDefault 9\n");
+    screen_press(screen, "Enter");
+    assert_selected(screen, "100%");
+    assert_selected(screen, "19  def is_valid");
+    screen_close(screen);
+}
+
+RUN_TESTS(cmocka_unit_test(a_function_without_a_line_is_found_by_its_def),
+          cmocka_unit_test(a_narrow_pane_cuts_the_indent_before_the_code),
+          cmocka_unit_test(enter_lands_on_the_hottest_line_and_esc_comes_back),
           cmocka_unit_test(a_line_shows_its_parts_its_memory_and_its_leak),
           cmocka_unit_test(python_is_coloured),
           cmocka_unit_test(n_goes_through_hot_lines_or_matches),

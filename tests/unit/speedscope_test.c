@@ -31,6 +31,20 @@ TEST(takes_pyinstruments_lines_as_first_lines)
     profile_free(profile);
 }
 
+TEST(py_spys_process_and_thread_frames_are_not_functions)
+{
+    struct profile *profile = load_text(
+        "{\"profiles\": [{\"name\": \"Process 7 Thread 8 \\\"main\\\"\", \"unit\": \"seconds\","
+        "\"samples\": [[0, 1, 2], [0, 1]], \"weights\": [3, 1]}], \"exporter\": \"py-spy@0.4.0\","
+        "\"shared\": {\"frames\": [{\"name\": \"process 7:x\", \"file\": \"\"},"
+        "{\"name\": \"thread (8): main\"}, {\"name\": \"f\", \"file\": \"a.py\", \"line\": 2}]}}");
+    assert_int_equal(profile->functions.count, 1);
+    assert_near(sample_total(profile, ROLE_TIME), 4);
+    assert_string_equal(profile->threads.items[0].name, "main");
+    assert_string_equal(profile->threads.items[0].process, "7");
+    profile_free(profile);
+}
+
 TEST(sums_only_units_of_one_kind)
 {
     struct profile *profile = load_json(
@@ -65,5 +79,6 @@ TEST(refuses_empty_and_inconsistent_files)
 
 RUN_TESTS(cmocka_unit_test(reads_py_spy),
           cmocka_unit_test(takes_pyinstruments_lines_as_first_lines),
+          cmocka_unit_test(py_spys_process_and_thread_frames_are_not_functions),
           cmocka_unit_test(sums_only_units_of_one_kind),
           cmocka_unit_test(refuses_empty_and_inconsistent_files))

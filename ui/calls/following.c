@@ -9,16 +9,16 @@ struct call_subject shown_subject(const struct app *app)
                           : subject_of_run(app->analysis);
 }
 
-void update_tree(const struct app *app, struct call_tree *tree, unsigned *generation,
+void update_tree(const struct app *app, struct call_tree *tree, struct tree_stamp *stamp,
                  struct ranking ranking, bool folds)
 {
-    /* Over more than one change, a new analysis might have the old one's address. */
-    struct call_subject subject = shown_subject(app);
-    bool is_good = app->typing && app->generation == *generation + 1 &&
-                   tree->subject.analyses[SIDE_NEW] == subject.analyses[SIDE_NEW];
-    *generation = app->generation;
+    bool is_good = stamp->analysis_generation == app->analysis_generation && stamp->folds == folds;
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        is_good &= stamp->ranking.weights[side] == ranking.weights[side];
     if (is_good)
         return;
+    *stamp = (struct tree_stamp){ app->analysis_generation, ranking, folds };
+    struct call_subject subject = shown_subject(app);
     tree_free(tree);
     *tree = tree_top_down(&subject, ranking, folds);
 }

@@ -7,9 +7,15 @@
 
 struct call_subject shown_subject(const struct app *app);
 
-/* Builds a top-down tree in place of the old, unless all that changed since the app's
- * `generation`, which this updates, is one key of a filter. */
-void update_tree(const struct app *app, struct call_tree *tree, unsigned *generation,
+/* What a tree was built from. */
+struct tree_stamp {
+    unsigned analysis_generation;
+    struct ranking ranking;
+    bool folds;
+};
+
+/* Builds a top-down tree in place of the old, unless the stamp shows that to be still good. */
+void update_tree(const struct app *app, struct call_tree *tree, struct tree_stamp *stamp,
                  struct ranking ranking, bool folds);
 
 /* NO_ID when no function is selected. */

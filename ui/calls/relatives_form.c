@@ -97,7 +97,7 @@ static call_key opening_key(const struct app *app, const struct call_subject *su
 void relatives_form_load(struct app *app, struct relatives_form *form)
 {
     struct call_subject subject = shown_subject(app);
-    update_tree(app, &form->tree, &form->generation, natural_ranking(&subject), false);
+    update_tree(app, &form->tree, &form->stamp, natural_ranking(&subject), false);
     if (can_resume(app, form)) {
         show_last_step(app, form);
     } else {

@@ -4,6 +4,7 @@
 
 #include "calls/relatives.h"
 #include "ui/app.h"
+#include "ui/calls/following.h"
 #include "ui/widgets/cursor.h"
 
 /* A function that was walked to, and the row that the cursor was left on. */
@@ -15,7 +16,7 @@ struct footstep {
 /* A zeroed one is empty. */
 struct relatives_form {
     struct call_tree tree;
-    unsigned generation;
+    struct tree_stamp stamp;
     struct relatives relatives; /* those that pass the filter */
     size_t centre;              /* the function's own row */
     struct cursor cursor;

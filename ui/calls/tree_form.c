@@ -142,7 +142,7 @@ void tree_form_load(struct app *app, struct tree_form *form, bool is_bottom_up, 
 {
     struct call_subject subject = shown_subject(app);
     drop_derived(form);
-    update_tree(app, &form->upright, &form->generation, natural_ranking(&subject), true);
+    update_tree(app, &form->upright, &form->stamp, natural_ranking(&subject), true);
     form->filter = app->filter.regex;
     form->tree = is_bottom_up ? &form->inverted : &form->upright;
     if (is_bottom_up)

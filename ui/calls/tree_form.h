@@ -4,13 +4,14 @@
 
 #include "calls/matches.h"
 #include "ui/app.h"
+#include "ui/calls/following.h"
 #include "ui/widgets/cursor.h"
 
 /* A zeroed one is empty. */
 struct tree_form {
     struct call_tree upright, inverted;
     struct call_tree *tree; /* the one of those that shows */
-    unsigned generation;
+    struct tree_stamp stamp;
     struct matches matches;
     struct regex *filter;
     struct id_map open; /* 1 for each node whose children show */

@@ -110,7 +110,7 @@ static void refresh(struct app *app, void *state, enum refresh why)
 static void write_outcome(struct prose *prose, const struct comparison *comparison)
 {
     static const char *const banners[] = {
-        [OUTCOME_NOISE] = "ABOUT THE SAME",
+        [OUTCOME_NOISE] = "WITHIN NOISE",
         [OUTCOME_BETTER] = "BETTER",
         [OUTCOME_WORSE] = "WORSE",
         [OUTCOME_UNKNOWN] = "SHARES ONLY",

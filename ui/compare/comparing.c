@@ -78,12 +78,14 @@ static struct comparison *compare_as_chosen(const struct app *app, const struct 
 }
 
 /* The app's analysis must be of the profile that the selection's ids are in. For repeats that is
- * their mean, which has the ids of the first run and then some more. */
+ * their mean. */
 static void replace_analysis(struct app *app, const struct run *run, struct scope scope)
 {
     struct analysis *old = app->analysis;
     if (old->run == run && old->scope.metric == scope.metric)
         return;
+    if (old->run != run && !app->selection.is_base)
+        app_select(app, carry_selection(app->selection, old->profile, run->profile));
     app->analysis = analysis_new(run, scope);
     analysis_free(old);
 }
@@ -107,6 +109,7 @@ static bool compare(struct app *app, struct error *err)
     fresh->pairing = pairing;
     fresh->caveats = list_comparison_caveats(fresh->comparison);
     app->comparing = fresh;
+    app->analysis_generation++;
     if (keeps_pairing)
         old->pairing = NULL;
     if (old)
@@ -139,12 +142,12 @@ void comparing_stop(struct app *app)
         app_select(app, NO_SELECTION);
     if (app->analysis->run != run) {
         struct scope scope = carry_scope(app->analysis->scope, shown, run->profile);
-        app_select(app, carry_selection(app->selection, shown, run->profile));
         replace_analysis(app, run, scope);
         scope_free(&scope);
     }
     comparing_free(app->comparing);
     app->comparing = NULL;
+    app->analysis_generation++;
     app->history.count = 0;
 }
 

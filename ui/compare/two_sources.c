@@ -1,4 +1,5 @@
 /* The selected line in both versions of its file, which scroll together. */
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -21,6 +22,7 @@ struct two_sources {
     unsigned followed; /* the selection move that it last went to */
     enum side side;    /* of the place that the layout is anchored on */
     struct place place;
+    int margin;    /* of the indent, cut off */
     int scroll;    /* sideways */
     int first_row; /* under the headings and any warning */
 };
@@ -87,13 +89,23 @@ static int draw_warnings(const struct facing *facing, struct canvas canvas)
     return y;
 }
 
+static int least_indent(const struct two_sources *pane)
+{
+    const struct facing *facing = &pane->facing;
+    int least = INT_MAX;
+    for (size_t row = pane->cursor.top; row < cursor_end(&pane->cursor); row++)
+        for (enum side side = 0; side < SIDE_COUNT; side++)
+            least = smaller(
+                least, code_indent(&facing->codes[side], facing->rows.items[row].numbers[side]));
+    return least;
+}
+
 static void draw_rows(struct app *app, struct two_sources *pane, struct canvas canvas, bool focused)
 {
     const struct facing *facing = &pane->facing;
     if (pane->planned_width != canvas.width)
         pane->plan = plan_facing(facing, canvas.width - 1);
     pane->planned_width = canvas.width;
-    pane->plan.scroll = pane->scroll;
     pane->plan.search = app->search.regex;
 
     int y = draw_warnings(facing, canvas);
@@ -101,7 +113,10 @@ static void draw_rows(struct app *app, struct two_sources *pane, struct canvas c
         draw_facing_headings(facing, pane->plan, canvas_part(canvas, 1, y++, canvas.width, 1));
     pane->first_row = y;
     pane->cursor.wants_centre |= canvas.height - y != pane->cursor.height;
+    bool has_jumped = pane->cursor.wants_centre;
     cursor_fit(&pane->cursor, canvas.height - y);
+    pane->margin = next_margin(pane->margin, has_jumped, least_indent(pane), canvas.width / 2);
+    pane->plan.scroll = pane->margin + pane->scroll;
     for (size_t row = pane->cursor.top; row < facing->rows.count && y < canvas.height; row++, y++) {
         draw_facing_row(facing, pane->plan, row, canvas_part(canvas, 1, y, canvas.width, 1));
         if (row == pane->cursor.at)

@@ -19,7 +19,7 @@ static const struct {
 
 struct flame_pane {
     struct flame flame;
-    unsigned generation;
+    struct tree_stamp stamp;
     size_t widths;
     bool shows_every_frame;
 };
@@ -39,7 +39,7 @@ static void load(const struct app *app, struct flame_pane *pane)
     for (enum side side = 0; side < SIDE_COUNT; side++)
         ranking.weights[side] = widths[pane->widths].sides[side] * subject_scale(&subject, side);
     flame_reset(&pane->flame);
-    update_tree(app, &pane->flame.tree, &pane->generation, ranking, !pane->shows_every_frame);
+    update_tree(app, &pane->flame.tree, &pane->stamp, ranking, !pane->shows_every_frame);
     pane->flame.matches = find_matches(&pane->flame.tree, app->filter.regex);
 }
 
@@ -233,4 +233,4 @@ static bool has_stacks(const struct app *app)
     return subject_has_stacks(&subject);
 }
 
-const struct view flame_view = { ACTION_FLAME, "Flame", has_stacks, &flame_pane };
+const struct view flame_view = { ACTION_FLAME, "Flame", has_stacks, &flame_pane, .is_tall = true };

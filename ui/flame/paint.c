@@ -83,7 +83,7 @@ static void paint_frame(const struct flame *flame, node_id id, struct canvas cel
     canvas_repeat(cell, 0, 0, cell.width, style, " ");
     canvas_text(cell, 0, 0, style, matches && !cell.grid->has_colour ? "●" : "▏");
     int end = canvas_text(cell, 1, 0, style, label) + 1;
-    canvas_overlay(cell, 0, 0, cell.width, matches ? STYLE_MATCH : STYLE_FILLED);
+    canvas_overlay(cell, 0, 0, cell.width, matches ? STYLE_MATCH : STYLE_BLOCK);
     if (!cell.grid->has_colour && !matches && !is_context && !flame->tree.subject.comparison)
         canvas_repeat(cell, end, 0, cell.width - end, style, bucket_fill(cell, node->bucket));
 }

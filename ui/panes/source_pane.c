@@ -1,4 +1,5 @@
 /* The selected line in its file, with each line's figures. */
+#include <limits.h>
 #include <math.h>
 
 #include "base/text.h"
@@ -14,6 +15,7 @@ struct source_pane {
     struct code code;
     struct cursor cursor;
     unsigned followed; /* the selection move that it last went to */
+    int margin;        /* of the indent, cut off */
     int scroll;        /* sideways */
     int first_row;     /* under the headings and any warning */
 };
@@ -44,7 +46,10 @@ static void follow_selection(struct app *app, struct source_pane *pane)
         cursor_set_count(&pane->cursor, pane->code.numbers.count);
     }
     if (pane->followed != app->selection_moves) {
-        cursor_jump(&pane->cursor, code_index_of(&pane->code, place.line));
+        cursor_jump(&pane->cursor,
+                    code_index_of(&pane->code, place.line
+                                                   ? place.line
+                                                   : code_definition(&pane->code, place.function)));
         pane->cursor.wants_centre = true;
         pane->scroll = 0;
     }
@@ -75,6 +80,14 @@ static int draw_warning(const struct code *code, struct canvas canvas)
     return y;
 }
 
+static int least_indent(const struct source_pane *pane)
+{
+    int least = INT_MAX;
+    for (size_t i = pane->cursor.top; i < cursor_end(&pane->cursor); i++)
+        least = smaller(least, code_indent(&pane->code, pane->code.numbers.items[i]));
+    return least;
+}
+
 static void draw_lines(struct app *app, struct source_pane *pane, struct canvas canvas,
                        bool focused)
 {
@@ -88,16 +101,19 @@ static void draw_lines(struct app *app, struct source_pane *pane, struct canvas 
     pane->first_row = y;
     if (canvas.height - y != pane->cursor.height)
         pane->cursor.wants_centre = true;
-    if (pane->cursor.wants_centre && !code->analysis->tally->has_lines) {
+    bool has_jumped = pane->cursor.wants_centre;
+    if (has_jumped && !code->analysis->tally->has_lines) {
         pane->cursor.wants_centre = false; /* a function's figures are about the lines below */
         pane->cursor.top = pane->cursor.at;
     }
     cursor_fit(&pane->cursor, canvas.height - y);
+    pane->margin =
+        next_margin(pane->margin, has_jumped, least_indent(pane), canvas.width - gutter.width);
     for (size_t i = pane->cursor.top; i < code->numbers.count && y < canvas.height; i++, y++) {
         uint32_t number = code->numbers.items[i];
         draw_gutter(gutter, code, number, canvas_part(canvas, 1, y, gutter.width, 1));
         code_draw_text(code, number, canvas_part(canvas, 1 + gutter.width, y, canvas.width, 1),
-                       pane->scroll, app->search.regex);
+                       pane->margin + pane->scroll, app->search.regex);
         if (i != pane->cursor.at)
             continue;
         canvas_mark_cursor(canvas, y, focused);

@@ -36,6 +36,8 @@ struct cell_size measure_cell(struct value value, bool whole_path)
         return (struct cell_size){ natural, smaller(natural, LEAST_TEXT_WIDTH) };
     if (value.kind != VALUE_PLACE)
         return (struct cell_size){ natural, natural };
+    if (value.text[0] == '<') /* <frozen importlib._bootstrap> is not worth a name's room */
+        return (struct cell_size){ natural, smaller(natural, LEAST_TEXT_WIDTH) };
     value.text = path_base_name(value.text);
     return (struct cell_size){ natural, smaller(printed_width(value), LEAST_PLACE_WIDTH) };
 }

@@ -1,14 +1,35 @@
 #include "ui/widgets/code.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "source/outline.h"
 
-enum { TAB_WIDTH = 4 };
+enum { TAB_WIDTH = 4, WIDE_ENOUGH_TEXT = 72 };
 
 static int by_number(const void *a, const void *b)
 {
     return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static bool defines(struct span line, struct span name)
+{
+    line = span_trim(line);
+    span_take_prefix(&line, "async ");
+    return span_take_prefix(&line, "def ") &&
+           span_equal(span_head(line, span_find_byte(line, '(')), name);
+}
+
+uint32_t code_definition(const struct code *code, function_id function)
+{
+    if (function == NO_ID)
+        return 0;
+    struct span name = defined_name(profile_function_name(code->analysis->profile, function));
+    for (uint32_t number = 1; name.length && number <= code->source->lines.count; number++)
+        if (defines(code_text(code, number), name))
+            return number;
+    return 0;
 }
 
 static void add_if_without_text(struct code *code, id_list *extra, uint32_t number)
@@ -41,9 +62,12 @@ static void index_functions(struct code *code)
     const struct cost *costs = code->analysis->tally->functions;
     for (function_id id = 0; id < profile->functions.count; id++) {
         const struct function *function = &profile->functions.items[id];
-        if (function->file != code->file || function->first_line == 0)
+        if (function->file != code->file)
             continue;
-        function_id *known = id_map_at(&code->functions, function->first_line);
+        uint32_t line = function->first_line ? function->first_line : code_definition(code, id);
+        if (line == 0)
+            continue;
+        function_id *known = id_map_at(&code->functions, line);
         if (*known == NO_ID || costs[id].self > costs[*known].self)
             *known = id;
     }
@@ -129,6 +153,26 @@ const struct leak *code_leak(const struct code *code, uint32_t number)
     return profile_leak_at(code->analysis->profile, code_line(code, number));
 }
 
+int code_indent(const struct code *code, uint32_t number)
+{
+    struct span text = number ? code_text(code, number) : (struct span){ 0 };
+    int indent = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.start[i] != ' ' && text.start[i] != '\t')
+            return indent;
+        indent += text.start[i] == ' ' ? 1 : TAB_WIDTH - indent % TAB_WIDTH;
+    }
+    return INT_MAX;
+}
+
+int next_margin(int margin, bool has_jumped, int least_indent, int text_width)
+{
+    if (!has_jumped)
+        return smaller(margin, least_indent);
+    return least_indent == INT_MAX || text_width >= WIDE_ENOUGH_TEXT + least_indent ? 0
+                                                                                    : least_indent;
+}
+
 static int draw_token(struct canvas line, int column, int scroll, enum style style,
                       struct span token, struct span match)
 {
@@ -170,6 +214,6 @@ void code_draw_text(const struct code *code, uint32_t number, struct canvas line
     }
     if (column - scroll > line.width)
         canvas_text(line, line.width - 1, 0, STYLE_QUIET, "…");
-    if (scroll > 0 && column > 0)
+    if (scroll > code_indent(code, number))
         canvas_text(line, 0, 0, STYLE_QUIET, "…");
 }

@@ -24,6 +24,9 @@ void code_free(struct code *code);
 /* The index in `numbers` of that line, or else of the next one. */
 size_t code_index_of(const struct code *code, uint32_t number);
 
+/* The line of a Python function's def, going by the text; 0 when that does not tell. */
+uint32_t code_definition(const struct code *code, function_id function);
+
 /* A NULL start when there is no text for the line. */
 struct span code_text(const struct code *code, uint32_t number);
 
@@ -32,6 +35,13 @@ struct cost code_cost(const struct code *code, const struct tally *tally, uint32
 line_id code_line(const struct code *code, uint32_t number);
 function_id code_function(const struct code *code, uint32_t number);
 const struct leak *code_leak(const struct code *code, uint32_t number); /* or NULL */
+
+/* The blank columns before the text; INT_MAX for a line without any. */
+int code_indent(const struct code *code, uint32_t number);
+
+/* Keeps deeply nested code in sight. `margin` is how much of the indent is cut off: it is chosen
+ * when the view jumps, and afterwards only gives way to lines that scroll in. */
+int next_margin(int margin, bool has_jumped, int least_indent, int text_width);
 
 /* Fills `line` with the text, from column `scroll` on. `search` may be NULL. */
 void code_draw_text(const struct code *code, uint32_t number, struct canvas line, int scroll,

@@ -74,3 +74,9 @@ bool cursor_click(struct cursor *cursor, int y)
     cursor->at = cursor->top + (size_t)y;
     return true;
 }
+
+size_t cursor_end(const struct cursor *cursor)
+{
+    size_t end = cursor->top + (size_t)cursor->height;
+    return end < cursor->count ? end : cursor->count;
+}

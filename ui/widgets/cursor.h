@@ -27,4 +27,7 @@ void cursor_fit(struct cursor *cursor, int height);
 /* Goes to the item drawn on line `y`, if there is one. */
 bool cursor_click(struct cursor *cursor, int y);
 
+/* After that: one past the last item that shows. */
+size_t cursor_end(const struct cursor *cursor);
+
 #endif
