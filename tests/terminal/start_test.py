@@ -32,7 +32,8 @@ class Refusals(TerminalTest):
         self.assert_says("cut.json")
 
     def test_an_unknown_terminal(self):
-        self.start("app.folded", TERM="no-such-type")
+        # ncurses leaks one block of its own when newterm fails.
+        self.start("app.folded", TERM="no-such-type", ASAN_OPTIONS="detect_leaks=0")
         self.assert_says("'no-such-type'")
 
     def test_a_terminal_that_cannot_move_its_cursor(self):
