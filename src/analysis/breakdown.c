@@ -7,7 +7,8 @@
 
 /* The charges of one row that fall in one bucket. */
 struct group {
-    double amount;
+    double amount, largest_amount;
+    enum bucket bucket;
     uint32_t row, largest_charge;
     uint32_t next_of_row; /* a row has one for each of its buckets, so the chain is short */
 };
@@ -45,18 +46,21 @@ static group_list group_charges(const struct profile *profile, const struct scop
         if (row == NO_ID || !scope_has_charge(scope, charge))
             continue;
         uint32_t at = first_of_row[row];
-        while (at != NO_ID && charges.items[groups.items[at].largest_charge].placement.bucket !=
-                                  charge->placement.bucket)
+        enum bucket bucket = charge->placement.bucket;
+        while (at != NO_ID && groups.items[at].bucket != bucket)
             at = groups.items[at].next_of_row;
         if (at == NO_ID) {
             at = (uint32_t)groups.count;
-            ARRAY_PUSH(groups, (struct group){ 0, row, id, first_of_row[row] });
+            ARRAY_PUSH(groups,
+                       (struct group){ 0, charge->amount, bucket, row, id, first_of_row[row] });
             first_of_row[row] = at;
         }
         struct group *group = &groups.items[at];
         group->amount += charge->amount;
-        if (charge->amount > charges.items[group->largest_charge].amount)
+        if (charge->amount > group->largest_amount) {
+            group->largest_amount = charge->amount;
             group->largest_charge = id;
+        }
     }
     free(first_of_row);
     return groups;

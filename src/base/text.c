@@ -40,6 +40,11 @@ void text_encode(struct buffer *out, uint32_t character)
     buffer_add(out, (struct span){ bytes, length });
 }
 
+static bool is_printable_ascii(uint32_t character)
+{
+    return character >= ' ' && character <= '~';
+}
+
 uint32_t text_safe_character(uint32_t character)
 {
     static const struct {
@@ -49,7 +54,7 @@ uint32_t text_safe_character(uint32_t character)
         { 0x061c, 0x061c }, { 0x200e, 0x200f }, /* direction marks */
         { 0x2028, 0x202e }, { 0x2066, 0x2069 }, /* separators, overrides and isolates */
     };
-    if (character >= ' ' && character <= '~')
+    if (is_printable_ascii(character))
         return character;
     if (character == '\t' || character == '\n' || character == '\r')
         return ' ';
@@ -75,8 +80,15 @@ int text_width(struct span text)
 
 void text_add_safe(struct buffer *out, struct span text)
 {
-    while (text.length)
-        text_encode(out, text_safe_character(text_next(&text)));
+    while (text.length) {
+        size_t plain = 0;
+        while (plain < text.length && is_printable_ascii((unsigned char)text.start[plain]))
+            plain++;
+        buffer_add(out, span_head(text, plain));
+        text = span_from(text, plain);
+        if (text.length)
+            text_encode(out, text_safe_character(text_next(&text)));
+    }
 }
 
 char *text_safe(const char *text)

@@ -16,6 +16,8 @@ struct builder {
      * hand spares a hash lookup; the map holds the others. */
     id_list lineless_frames;
     struct id_map other_frames;
+
+    id_list first_samples; /* likewise, for each stack */
 };
 
 struct builder *builder_new(void)
@@ -47,6 +49,7 @@ void builder_discard(struct builder *builder)
     id_map_free(&builder->counters);
     free(builder->lineless_frames.items);
     id_map_free(&builder->other_frames);
+    free(builder->first_samples.items);
     free(builder);
 }
 
@@ -284,20 +287,38 @@ static void add_figure(figures *values, uint32_t row, enum role role, double amo
     values->items[row] = role_combine(role, values->items[row], amount);
 }
 
+static uint32_t push_sample(struct profile *profile, struct sample sample)
+{
+    ARRAY_PUSH(profile->samples, sample);
+    return (uint32_t)profile->samples.count - 1;
+}
+
+static bool is_sample(const struct profile *profile, uint32_t id, struct sample sample)
+{
+    struct sample known = profile->samples.items[id];
+    return known.stack == sample.stack && known.thread == sample.thread &&
+           known.state == sample.state;
+}
+
 static uint32_t intern_sample(struct builder *builder, struct sample sample)
 {
     struct profile *profile = builder->profile;
+    if (sample.stack != NO_ID) {
+        while (builder->first_samples.count <= sample.stack)
+            ARRAY_PUSH(builder->first_samples, NO_ID);
+        uint32_t *first = &builder->first_samples.items[sample.stack];
+        if (*first == NO_ID)
+            *first = push_sample(profile, sample);
+        if (is_sample(profile, *first, sample))
+            return *first;
+    }
     uint64_t hash = hash_mix(pair_key(sample.stack, sample.thread)) + sample.state;
     struct id_search search = id_search_start(hash);
-    for (uint32_t id; (id = id_table_next(&builder->samples, &search)) != NO_ID;) {
-        struct sample known = profile->samples.items[id];
-        if (known.stack == sample.stack && known.thread == sample.thread &&
-            known.state == sample.state)
+    for (uint32_t id; (id = id_table_next(&builder->samples, &search)) != NO_ID;)
+        if (is_sample(profile, id, sample))
             return id;
-    }
     id_table_add(&builder->samples, hash, (uint32_t)profile->samples.count);
-    ARRAY_PUSH(profile->samples, sample);
-    return (uint32_t)profile->samples.count - 1;
+    return push_sample(profile, sample);
 }
 
 void builder_add_sample(struct builder *builder, struct sample sample, metric_id metric,
