@@ -97,6 +97,7 @@ libcore_a_SOURCES = \
 	src/cli/report_command.c \
 	src/cli/scope.c \
 	src/cli/sides.c src/cli/sides.h \
+	src/cli/table_options.c src/cli/table_options.h \
 	src/cli/workspace.c src/cli/workspace.h \
 	src/compare/caveats.c \
 	src/compare/clues.c src/compare/clues.h \

@@ -4,7 +4,7 @@
 #ifndef HOTLINE_UI_CANVAS_H
 #define HOTLINE_UI_CANVAS_H
 
-#include "base/memory.h"
+#include "base/text.h"
 #include "ui/style.h"
 
 struct rect {
@@ -36,16 +36,6 @@ void grid_free(struct grid *grid);
 static inline struct grid_cell *grid_cell_at(const struct grid *grid, int x, int y)
 {
     return &grid->cells[(size_t)y * (size_t)grid->width + (size_t)x];
-}
-
-static inline int smaller(int a, int b)
-{
-    return a < b ? a : b;
-}
-
-static inline int larger(int a, int b)
-{
-    return a > b ? a : b;
 }
 
 static inline bool rect_holds(struct rect rect, int x, int y)

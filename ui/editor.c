@@ -41,7 +41,8 @@ static const struct editor_style *style_of(const char *editor)
     return NULL;
 }
 
-string_list editor_arguments(const char *editor, const char *path, unsigned line)
+/* What follows the editor's own words. `path` is absolute, so it cannot pass for an option. */
+static string_list editor_arguments(const char *editor, const char *path, unsigned line)
 {
     const struct editor_style *style = style_of(editor);
     string_list arguments = { 0 };

@@ -5,9 +5,6 @@
 #include "base/array.h"
 #include "base/error.h"
 
-/* What follows the editor's own words. `path` is absolute, so it cannot pass for an option. */
-string_list editor_arguments(const char *editor, const char *path, unsigned line);
-
 /* Waits for the editor. The caller lends it the terminal. */
 bool editor_open(const char *path, unsigned line, struct error *err);
 

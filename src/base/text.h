@@ -14,6 +14,17 @@ void text_encode(struct buffer *out, uint32_t character);
  * for anything else that could steer a terminal or reorder text. */
 uint32_t text_safe_character(uint32_t character);
 
+/* Of two widths. */
+static inline int smaller(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static inline int larger(int a, int b)
+{
+    return a > b ? a : b;
+}
+
 /* Terminal columns. A character that the locale cannot show is drawn as one. */
 int text_character_width(uint32_t character);
 int text_width(struct span text);

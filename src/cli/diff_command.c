@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/choices.h"
 #include "cli/commands.h"
 #include "cli/sides.h"
+#include "cli/table_options.h"
 #include "report/csv.h"
 #include "report/diff_report.h"
 #include "tables/diff_tables.h"
@@ -25,59 +25,23 @@ static struct comparison *compare_as_asked(const struct options *options,
     return comparison;
 }
 
-/* Having no leaks is a finding, and gives a table without rows. */
-static bool was_measured(const struct comparison *comparison, const struct table *table)
+static measured_tables list_tables(const struct comparison *comparison)
 {
-    return table == &diff_leaks_table ? comparison->knows_leaks
-                                      : !table_is_empty(table, comparison);
-}
-
-static const struct table *find_csv_table(const struct comparison *comparison, const char *name,
-                                          struct error *err)
-{
-    word_list names = { 0 };
+    measured_tables tables = { 0 };
     const struct table *table;
-    for (size_t i = 0; (table = diff_report_table(i)); i++) {
-        if (!was_measured(comparison, table))
-            continue;
-        if (strcmp(table->name, name) == 0)
-            break;
-        add_choice(&names, table->name);
-    }
-    if (!table)
-        fail_choice(err, "table", name, &names);
-    free(names.items);
-    return table;
-}
-
-/* `only` is NULL when the report has every table. */
-static bool check_sort(const struct diff_report *report, const struct table *only,
-                       struct error *err)
-{
-    word_list keys = { 0 };
-    bool is_known = !report->sort;
-    const struct table *table;
-    for (size_t i = 0; !is_known && (table = diff_report_table(i)); i++) {
-        if ((only && table != only) || table_is_empty(table, report->comparison))
-            continue;
-        is_known = table_find_column(table, report->comparison, report->sort) != NULL;
-        for (size_t at = 0; at < table->column_count; at++)
-            if (column_is_shown(&table->columns[at], report->comparison, FOR_PROGRAMS))
-                add_choice(&keys, table->columns[at].key);
-    }
-    is_known = is_known || keys.count == 0 || fail_choice(err, "column", report->sort, &keys);
-    free(keys.items);
-    return is_known;
+    for (size_t i = 0; (table = diff_report_table(i)); i++)
+        if (table != &diff_leaks_table || comparison->knows_leaks)
+            offer_table(&tables, table, comparison, table == &diff_leaks_table);
+    return tables;
 }
 
 static bool print_diff(const struct options *options, const struct diff_report *report,
                        struct error *err)
 {
-    const struct table *csv_table = NULL;
-    if (options->form == FORM_CSV &&
-        !(csv_table = find_csv_table(report->comparison, options->csv_table, err)))
-        return false;
-    if (!check_sort(report, csv_table, err))
+    measured_tables tables = list_tables(report->comparison);
+    const struct table *csv_table;
+    if (!check_table_options(&tables, options->form == FORM_CSV ? options->csv_table : NULL,
+                             report->sort, &csv_table, err))
         return false;
 
     if (csv_table) {
@@ -94,8 +58,7 @@ static bool print_diff(const struct options *options, const struct diff_report *
         struct page page = page_for(stdout, options->ascii);
         print_text_diff(&page, report);
     }
-    return !report->filter || !regex_gave_up(report->filter) ||
-           fail(err, 0, "--filter: the pattern is too slow, and rows are missing; simplify it");
+    return check_filter_kept_up(report->filter, err);
 }
 
 static enum status judge_and_print(const struct options *options,

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/choices.h"
 #include "cli/commands.h"
+#include "cli/table_options.h"
 #include "cli/workspace.h"
 #include "report/csv.h"
 #include "report/report.h"
@@ -25,69 +25,15 @@ static bool analyse_runs(const struct workspace *workspace, analysis_list *analy
     return true;
 }
 
-static bool has_rows(const struct report *report, const struct table *table)
+static measured_tables list_tables(const struct report *report)
 {
-    for (size_t i = 0; i < report->count; i++)
-        if (!table_is_empty(table, report->analyses[i]))
-            return true;
-    return false;
-}
-
-/* Having no leaks is a finding, and gives a table without rows. */
-static bool was_measured(const struct report *report, const struct table *table)
-{
-    for (size_t i = 0; table == &leaks_table && i < report->count; i++)
-        if (looked_for_leaks(report->analyses[i]->profile))
-            return true;
-    return has_rows(report, table);
-}
-
-/* Functions and the VM's function counters share a name; a profile has only one of them. */
-static const struct table *find_csv_table(const struct report *report, const char *name,
-                                          struct error *err)
-{
-    word_list names = { 0 };
+    measured_tables tables = { 0 };
     const struct table *table;
-    for (size_t i = 0; (table = report_table(i)); i++) {
-        if (!was_measured(report, table))
-            continue;
-        if (strcmp(table->name, name) == 0)
-            break;
-        add_choice(&names, table->name);
-    }
-    if (!table) {
-        char *list = list_choices(&names);
-        error_set(err, 0, "--csv: the input has no table of %s%s%s", name,
-                  names.count ? "; choose " : "", list);
-        free(list);
-    }
-    free(names.items);
-    return table;
-}
-
-static bool can_sort(const struct table *table, const struct analysis *analysis, const char *name,
-                     word_list *keys)
-{
-    if (table_is_empty(table, analysis))
-        return false;
-    for (size_t i = 0; i < table->column_count; i++)
-        if (column_is_shown(&table->columns[i], analysis, FOR_PROGRAMS))
-            add_choice(keys, table->columns[i].key);
-    return table_find_column(table, analysis, name) != NULL;
-}
-
-/* `only` is NULL when the report has every table. */
-static bool check_sort(const struct report *report, const struct table *only, struct error *err)
-{
-    word_list keys = { 0 };
-    bool is_known = !report->sort;
-    const struct table *table;
-    for (size_t i = 0; !is_known && (table = report_table(i)); i++)
-        for (size_t run = 0; run < report->count && (!only || table == only); run++)
-            is_known |= can_sort(table, report->analyses[run], report->sort, &keys);
-    is_known = is_known || keys.count == 0 || fail_choice(err, "column", report->sort, &keys);
-    free(keys.items);
-    return is_known;
+    for (size_t i = 0; (table = report_table(i)); i++)
+        for (size_t run = 0; run < report->count; run++)
+            offer_table(&tables, table, report->analyses[run],
+                        table == &leaks_table && looked_for_leaks(report->analyses[run]->profile));
+    return tables;
 }
 
 static void print_csv_report(const struct report *report, const struct table *table)
@@ -107,10 +53,10 @@ static void print_csv_report(const struct report *report, const struct table *ta
 static bool print_report(const struct options *options, const struct report *report,
                          struct error *err)
 {
-    const struct table *csv_table = NULL;
-    if (options->form == FORM_CSV && !(csv_table = find_csv_table(report, options->csv_table, err)))
-        return false;
-    if (!check_sort(report, csv_table, err))
+    measured_tables tables = list_tables(report);
+    const struct table *csv_table;
+    if (!check_table_options(&tables, options->form == FORM_CSV ? options->csv_table : NULL,
+                             report->sort, &csv_table, err))
         return false;
 
     struct page page = page_for(stdout, options->ascii);
@@ -122,9 +68,7 @@ static bool print_report(const struct options *options, const struct report *rep
         print_markdown_report(stdout, report);
     else
         print_text_report(&page, report);
-    if (report->filter && regex_gave_up(report->filter))
-        return fail(err, 0, "--filter: the pattern is too slow, and rows are missing; simplify it");
-    return true;
+    return check_filter_kept_up(report->filter, err);
 }
 
 static enum status judge_and_print(const struct options *options, const analysis_list *analyses,

@@ -145,7 +145,9 @@ struct workspace *workspace_load(const struct options *options, struct progress 
     struct workspace *workspace = xcalloc(1, sizeof *workspace);
     workspace->options = options;
     workspace->rules = rules_new();
-    if (load_rules(workspace->rules, &options->rule_files, err) &&
+    const struct source_options *base = &options->base_sources;
+    if ((!base->git_revision || git_revision_exists(base, err)) &&
+        load_rules(workspace->rules, &options->rule_files, err) &&
         (options->demo ? load_demo(workspace, err) : load_inputs(workspace, progress, err)))
         return workspace;
     workspace_free(workspace);

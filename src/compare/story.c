@@ -8,7 +8,7 @@
 
 #define FACTOR_FROM 3.0 /* a growth reads better as a factor from here */
 
-struct short_text format_growth(struct change change)
+static struct short_text format_growth(struct change change)
 {
     struct short_text growth = { "" };
     double factor = change.amounts[SIDE_NEW] / change.amounts[SIDE_BASE];

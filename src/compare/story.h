@@ -19,9 +19,6 @@ enum { MOST_HEADLINES = 2 };
 size_t list_headlines(const struct comparison *comparison,
                       struct headline headlines[MOST_HEADLINES]);
 
-/* "-48%" or "11x"; empty when there is nothing to divide. */
-struct short_text format_growth(struct change change);
-
 /* "GIL-BOUND → MIXED" or "GIL-BOUND, as before"; NULL when a side has no verdict. */
 char *describe_verdicts(const struct comparison *comparison);
 

@@ -15,11 +15,6 @@ struct excerpt {
     size_t count;
 };
 
-static inline struct excerpt whole_text(const struct source *source)
-{
-    return (struct excerpt){ source->lines.items, source->lines.count };
-}
-
 /* A plain diff by index, which keeps the order and ignores indentation. */
 struct matching diff_texts(const struct excerpt texts[SIDE_COUNT]);
 

@@ -330,7 +330,7 @@ static inline bool take_plain_number(struct marshal *marshal, double *number)
 
 double marshal_number(struct marshal *marshal)
 {
-    double number;
+    double number = NAN;
     if (!take_plain_number(marshal, &number)) {
         struct marshal_value value;
         marshal_next(marshal, &value);

@@ -7,16 +7,6 @@
 
 enum { BAR_WIDTH = 10, READABLE_NAME = 24, READABLE_PLACE = 28, NARROWEST_TEXT = 8 };
 
-static int least(int a, int b)
-{
-    return a < b ? a : b;
-}
-
-static int most(int a, int b)
-{
-    return a > b ? a : b;
-}
-
 char *shown_text(const struct page *page, const struct listing *listing,
                  const struct column *column, uint32_t row)
 {
@@ -43,9 +33,9 @@ bool runs_on(const struct listing *listing, const field_list *fields, size_t ind
 static int needed_width(const struct field *field, const char *text)
 {
     if (field->kind == VALUE_PLACE)
-        return least(text_width(span_of(path_base_name(text))), READABLE_PLACE);
+        return smaller(text_width(span_of(path_base_name(text))), READABLE_PLACE);
     int width = text_width(span_of(text));
-    return field->kind == VALUE_TEXT ? least(width, READABLE_NAME) : width;
+    return field->kind == VALUE_TEXT ? smaller(width, READABLE_NAME) : width;
 }
 
 static void measure(const struct page *page, const struct listing *listing, field_list *fields,
@@ -61,9 +51,9 @@ static void measure(const struct page *page, const struct listing *listing, fiel
     for (size_t i = 0; i < grid_height(listing); i++) {
         uint32_t row = grid_row(listing, i);
         char *text = shown_text(page, listing, field->column, row);
-        field->width = most(field->width, text_width(span_of(text)));
+        field->width = larger(field->width, text_width(span_of(text)));
         if (index + 1 == fields->count || !runs_on(listing, fields, index, row))
-            field->needed_width = most(field->needed_width, needed_width(field, text));
+            field->needed_width = larger(field->needed_width, needed_width(field, text));
         free(text);
     }
 }
@@ -120,7 +110,7 @@ field_list lay_out(const struct page *page, const struct listing *listing)
     free(columns.items);
     for (size_t i = 0; i < fields.count; i++) {
         measure(page, listing, &fields, i);
-        fields.items[i].width = least(fields.items[i].width, page->width);
+        fields.items[i].width = smaller(fields.items[i].width, page->width);
     }
     while (row_width(&fields, true) > page->width && drop_field(&fields))
         continue;

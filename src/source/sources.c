@@ -50,8 +50,10 @@ static void entry_free(struct entry *entry)
     free(entry);
 }
 
-void sources_forget(struct sources *sources)
+void sources_free(struct sources *sources)
 {
+    if (!sources)
+        return;
     for (size_t i = 0; sources->entries && i < sources->profile->files.count; i++)
         entry_free(sources->entries[i]);
     free(sources->entries);
@@ -60,14 +62,6 @@ void sources_forget(struct sources *sources)
     free(sources->finder);
     revision_close(sources->revision);
     string_pool_free(&sources->strings);
-    *sources = (struct sources){ sources->profile, sources->profile_path, sources->options };
-}
-
-void sources_free(struct sources *sources)
-{
-    if (!sources)
-        return;
-    sources_forget(sources);
     free(sources->profile_path);
     free(sources);
 }

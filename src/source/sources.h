@@ -40,7 +40,7 @@ struct sources *sources_new(const struct profile *profile, const char *profile_p
                             const struct source_options *options);
 void sources_free(struct sources *sources);
 
-/* The text that belongs with the figures. Never NULL; valid until sources_forget. */
+/* The text that belongs with the figures. Never NULL. */
 const struct source *sources_text(struct sources *sources, file_id file);
 
 /* The user's working copy, to edit: never a snapshot or embedded text. NULL when there is none. */
@@ -49,13 +49,10 @@ const char *sources_working_path(struct sources *sources, file_id file);
 /* Where `line` of sources_text is in the working copy now, which may have been edited since. */
 uint32_t sources_working_line(struct sources *sources, file_id file, uint32_t line);
 
-/* A line, trimmed, if a report may publish it; otherwise NULL. Valid until sources_forget. */
+/* A line, trimmed, if a report may publish it; otherwise NULL. */
 const char *sources_quote(struct sources *sources, file_id file, uint32_t line);
 
-/* Drops what was read from disk, as after an edit. */
-void sources_forget(struct sources *sources);
-
-/* For asking where files are without reading them. Valid until sources_forget. */
+/* For asking where files are without reading them. */
 struct finder *sources_finder(struct sources *sources);
 
 /* Whether a repository around the named folders, or the working one, has the options' revision. */

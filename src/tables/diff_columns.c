@@ -61,7 +61,7 @@ bool has_cost_on_a_side(struct cell cell)
     return false;
 }
 
-enum side diff_place_side(struct cell cell)
+static enum side diff_place_side(struct cell cell)
 {
     return costlier_side(cell.subject, diff_row(cell));
 }

@@ -16,9 +16,6 @@ extern const struct table diff_buckets_table;
 /* A row of one of those tables. */
 struct row_ref diff_row(struct cell cell);
 
-/* The side that the table's `place` is on. */
-enum side diff_place_side(struct cell cell);
-
 enum tone tone_of_outcome(enum outcome outcome);
 
 #endif

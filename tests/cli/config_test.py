@@ -77,7 +77,7 @@ class ConfigTest(HotlineTest):
     def test_the_manual_has_every_setting(self):
         self.configure("qqqqqq = 1\n")
         choices = self.hotline("a.txt", status=2).stderr.split("; choose ")[1]
-        manual = (TOP / "doc" / "configuration.md").read_text()
+        manual = (TOP / "doc" / "configuration.md").read_text().split("## Keys")[0]
         self.assertEqual(
             set(re.findall(r"^\| `([a-z-]+)` \|", manual, re.M)),
             set(re.split(", | or ", choices.strip())),

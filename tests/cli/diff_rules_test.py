@@ -48,6 +48,10 @@ class RulesTest(HotlineTest):
 
 
 class NoiseTest(RulesTest):
+    def test_a_revision_that_is_not_there_is_refused(self):
+        run = self.write("run", "main;f 5\n")
+        self.assert_refused("diff", run, run, "--base-rev", "nonsense", saying="nonsense")
+
     def test_addresses_that_move_between_runs_are_no_change(self):
         def run(base):
             return {f"wait (a.py:3);0x{base + at:x} (libc.so.6)": 400 for at in (0x16, 0x900)}

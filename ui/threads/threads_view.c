@@ -157,7 +157,7 @@ static void draw_change(const struct app *app, const struct thread_row *row, str
     } else if (adds_up && row->base_cost.amount != row->cost.amount) {
         /* Without a name, a thread is known by its id, which changes from run to run. */
         canvas_right(line, CHANGE_WIDTH - 2, 0, STYLE_MEDIUM,
-                     fate_name(row->cost.amount ? FATE_NEW : FATE_GONE));
+                     fate_name(row->cost.amount != 0 ? FATE_NEW : FATE_GONE));
     }
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         struct canvas part =
