@@ -33,6 +33,7 @@ libcore_a_SOURCES = \
 	src/analysis/classify/witnesses.c \
 	src/analysis/findings.c src/analysis/findings.h \
 	src/analysis/findings/caveats.c \
+	src/analysis/findings/children.c src/analysis/findings/children.h \
 	src/analysis/findings/counters.c \
 	src/analysis/findings/digest.c src/analysis/findings/digest.h \
 	src/analysis/findings/doubts.c src/analysis/findings/doubts.h \

@@ -224,6 +224,80 @@ TEST(a_weak_recording_lowers_the_confidence_and_gives_a_command)
                      CONFIDENCE_MEDIUM);
 }
 
+#define ON_LOCK "wait (threading.py:9);PyThread_acquire_lock_timed (python3)"
+
+static void assert_verdict(struct conclusion conclusion, const char *id, const char *says)
+{
+    assert_string_equal(conclusion.findings->verdict.id, id);
+    assert_contains(conclusion.findings->verdict.meaning, says);
+    conclusion_free(conclusion);
+}
+
+/* Thread 1 has 1,000 samples, and waits on a lock for `joining` of them. */
+static struct conclusion supervise(int joining, const char *others)
+{
+    return conclude_text("thread (1);" PYTHON " %d\nthread (1);" MAIN ON_LOCK " %d\n%s",
+                         1000 - joining, joining, others);
+}
+
+TEST(a_wait_for_busy_workers_is_not_counted_as_well_as_their_work)
+{
+    static const char worker[] = "thread (2);" RELEASING " 700\n";
+    assert_verdict(supervise(700, worker), "gil-releasing", "wait for the others is left out");
+    assert_verdict(supervise(501, worker), "gil-releasing", "wait for the others is left out");
+    assert_verdict(supervise(500, worker), "mixed", "No one cause");
+    assert_verdict(supervise(800, "thread (2);" PYTHON " 400\n"), "gil-bound", "left out");
+    assert_verdict(supervise(800, "thread (2);" PYTHON " 399\n"), "io-bound", "Overlapping");
+    assert_verdict(supervise(800, "thread (2);" PYTHON " 400\nthread (2);" ON_LOCK " 600\n"),
+                   "io-bound", "Overlapping");
+}
+
+TEST(a_wait_for_child_processes_says_where_the_work_is)
+{
+    static const char *const waits[] = {
+        MAIN "os_waitpid (python3);wait4 (libc.so.6)",
+        MAIN "communicate (subprocess.py:9);read (libc.so.6)",
+        MAIN "join (multiprocessing/process.py:9);select (selectors.py:4);poll (libc.so.6)",
+        MAIN "wait (multiprocessing/pool.py:9);" ON_LOCK,
+    };
+    for (size_t i = 0; i < COUNT(waits); i++) {
+        assert_doubt(mix(waits[i], 500, WAITING), CONFIDENCE_LOW, "child processes");
+        assert_doubt(mix(waits[i], 499, WAITING), CONFIDENCE_HIGH, NULL);
+    }
+    assert_verdict(conclude_text("tid:1;app.py:main:3;threading.py:Condition.wait:9 500\n"
+                                 "tid:2;process.py:Manager.wait_result_broken_or_wakeup:4;"
+                                 "selectors.py:PollSelector.select:7 500\n"),
+                   "io-bound", "the work is in child processes");
+    assert_doubt(conclude_text("process 1:\"python\";thread (1);%s 500\n"
+                               "process 2:\"python\";thread (2);" WAITING " 500\n",
+                               waits[0]),
+                 CONFIDENCE_HIGH, NULL);
+    assert_doubt(conclude_text("thread (1);%s 500\n"
+                               "thread (2);worker (multiprocessing/pool.py:4);" WAITING " 500\n",
+                               waits[3]),
+                 CONFIDENCE_HIGH, NULL);
+}
+
+static struct conclusion line_with_hits(int hits)
+{
+    return conclude_text("Timer unit: 0.001 s\n\nTotal time: 1 s\nFile: app.py\n"
+                         "Function: main at line 1\n\n"
+                         "Line #      Hits         Time  Per Hit   %% Time  Line Contents\n"
+                         "==============================================================\n"
+                         "     1                                           def main():\n"
+                         "     2 %9d       1000.0      1.0    100.0      step()\n",
+                         hits);
+}
+
+TEST(a_slow_line_of_line_profiler_is_blamed_on_what_it_calls)
+{
+    struct conclusion slow = line_with_hits(1000), quick = line_with_hits(1001);
+    assert_string_equal(given_advice(slow, "fix-hotspot")->action, "Look at what main calls");
+    assert_int_equal(confidence_of(slow, "fix-hotspot"), CONFIDENCE_LOW);
+    assert_string_equal(given_advice(quick, "fix-hotspot")->action, "Fix main first");
+    assert_int_equal(confidence_of(quick, "fix-hotspot"), CONFIDENCE_HIGH);
+}
+
 TEST(an_odd_script_name_stays_out_of_the_command)
 {
     assert_doubt(conclude_text("<module> ($(date).py:3) 500\n"), CONFIDENCE_MEDIUM,
@@ -304,6 +378,9 @@ RUN_TESTS(cmocka_unit_test(each_verdict_starts_at_its_threshold),
           cmocka_unit_test(parked_threads_stay_in_the_shares_but_not_in_the_verdict),
           cmocka_unit_test(inputs_combine_as_the_mean_of_their_shares),
           cmocka_unit_test(a_weak_recording_lowers_the_confidence_and_gives_a_command),
+          cmocka_unit_test(a_wait_for_busy_workers_is_not_counted_as_well_as_their_work),
+          cmocka_unit_test(a_wait_for_child_processes_says_where_the_work_is),
+          cmocka_unit_test(a_slow_line_of_line_profiler_is_blamed_on_what_it_calls),
           cmocka_unit_test(an_odd_script_name_stays_out_of_the_command),
           cmocka_unit_test(other_languages_get_no_gil_verdict),
           cmocka_unit_test(recordings_agree_with_measurement_or_own_up),

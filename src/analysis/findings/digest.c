@@ -52,6 +52,45 @@ static bool *find_left_out_threads(struct digest *digest)
     return is_left_out;
 }
 
+static bool waits_on_lock(const struct charge *charge)
+{
+    return part_has((struct part){ ONLY(BUCKET_IO_WAIT), "lock" }, &charge->placement);
+}
+
+/* A thread that prepares work and then joins its workers would count their time a second time.
+ * Where several threads mostly wait on locks, they may be queueing for one, and that must show. */
+static thread_id find_supervisor(const struct digest *digest, const bool *is_left_out)
+{
+    if (digest->working_threads < 2 || !digest_is_of_time(digest))
+        return NO_ID;
+    struct {
+        double whole, on_locks, work;
+    } *times = xcalloc(digest->profile->threads.count, sizeof *times);
+    for (size_t i = 0; i < digest->charges.count; i++) {
+        const struct charge *charge = &digest->charges.items[i];
+        thread_id id = charge->thread;
+        if (id == NO_ID || is_left_out[id] || !scope_has_thread(&digest->analysis->scope, id))
+            continue;
+        times[id].whole += charge->amount;
+        times[id].on_locks += waits_on_lock(charge) ? charge->amount : 0;
+        times[id].work += charge->placement.bucket == BUCKET_IO_WAIT ? 0 : charge->amount;
+    }
+    thread_id found = NO_ID;
+    size_t candidates = 0;
+    double others_work = 0;
+    for (thread_id id = 0; id < digest->profile->threads.count; id++) {
+        if (times[id].on_locks > times[id].whole / 2) {
+            found = id;
+            candidates++;
+        } else {
+            others_work += times[id].work;
+        }
+    }
+    bool supervises = candidates == 1 && others_work >= times[found].on_locks / 2;
+    free(times);
+    return supervises ? found : NO_ID;
+}
+
 /* The breakdown has classified them already, as a rule. */
 static charge_list charges_on_my_code(const struct analysis *analysis, metric_id metric)
 {
@@ -77,6 +116,7 @@ struct digest digest_of_metric(const struct analysis *analysis, size_t input, me
         .sought = xcalloc(1, sizeof *digest.sought),
     };
     bool *is_left_out = find_left_out_threads(&digest);
+    digest.supervisor = find_supervisor(&digest, is_left_out);
     struct id_table index = { 0 };
     size_t kept = 0;
     for (size_t i = 0; i < digest.charges.count; i++) {
@@ -86,7 +126,9 @@ struct digest digest_of_metric(const struct analysis *analysis, size_t input, me
         digest.listed += charge.amount;
         if (charge.placement.bucket != NO_BUCKET)
             digest.buckets[charge.placement.bucket] += charge.amount;
-        if (charge.thread != NO_ID && is_left_out[charge.thread])
+        if (charge.thread != NO_ID &&
+            (is_left_out[charge.thread] ||
+             (charge.thread == digest.supervisor && waits_on_lock(&charge))))
             continue;
         digest.working += charge.amount;
         add_to_group(&digest, &index, &charge);

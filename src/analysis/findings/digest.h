@@ -46,8 +46,9 @@ struct digest {
     double listed, whole;
     double buckets[BUCKET_COUNT];
     size_t parked_threads, working_threads;
+    thread_id supervisor; /* works, but mostly waits for the others; or NO_ID */
 
-    /* Of those that are not parked. */
+    /* Of those that are not parked, less the supervisor's waits for them. */
     double working;
     charge_list charges; /* on the user's own functions and lines */
     ARRAY(struct group) groups;

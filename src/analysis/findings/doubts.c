@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/findings/children.h"
 #include "analysis/findings/wording.h"
 #include "analysis/limit.h"
 #include "base/path.h"
@@ -67,6 +68,18 @@ static bool doubt_few_samples(const struct digest *digest, struct doubt *doubt)
     return true;
 }
 
+static bool doubt_unseen_children(const struct digest *digest, struct doubt *doubt)
+{
+    double waiting = digest_share(digest, (struct part){ ONLY(BUCKET_IO_WAIT) });
+    if (!reaches(waiting, 50) || !reaches(share_waiting_for_children(digest), 50))
+        return false;
+    doubt->buckets = ONLY(BUCKET_IO_WAIT);
+    doubt->ceiling = CONFIDENCE_LOW;
+    doubt->cause = xstrdup("It mostly waits for child processes, which may be busy with anything.");
+    doubt->remedy = record_fully(digest, "If they run Python, record them too", " --subprocesses");
+    return true;
+}
+
 static bool doubt_unseen_workers(const struct digest *digest, struct doubt *doubt)
 {
     double joining = digest_share(digest, (struct part){ ONLY(BUCKET_IO_WAIT), "lock" });
@@ -78,6 +91,28 @@ static bool doubt_unseen_workers(const struct digest *digest, struct doubt *doub
                              "whose work this profile does not tell apart.",
                              percent_words(joining).text);
     doubt->remedy = record_fully(digest, "Record them too", " --subprocesses");
+    return true;
+}
+
+/* No line runs a millisecond of its own bytecode each time, so such a line calls something. */
+static bool doubt_unseen_callees(const struct digest *digest, struct doubt *doubt)
+{
+    if (digest->profile->recording.recorder != RECORDER_LINE_PROFILER)
+        return false;
+    double in_calls = 0;
+    for (size_t i = 0; i < digest->charges.count; i++) {
+        const struct charge *charge = &digest->charges.items[i];
+        if (charge->placement.bucket == BUCKET_PYTHON_CPU && charge->line != NO_ID &&
+            reaches(charge->amount * 1000, line_figure(digest->analysis, charge->line, ROLE_HITS)))
+            in_calls += percent_of(charge->amount, digest->working);
+    }
+    if (!reaches(in_calls, 30))
+        return false;
+    doubt->buckets = EVERY_BUCKET;
+    doubt->ceiling = CONFIDENCE_LOW;
+    doubt->cause = xasprintf("%s is on lines whose time is really in what they call.",
+                             percent_words(in_calls).text);
+    doubt->remedy = record_fully(digest, "To see inside the calls", "");
     return true;
 }
 
@@ -223,7 +258,9 @@ static bool doubt_call_size_unknown(const struct digest *digest, struct doubt *d
 
 static bool (*const checks[DOUBT_COUNT])(const struct digest *, struct doubt *) = {
     [DOUBT_FEW_SAMPLES] = doubt_few_samples,
+    [DOUBT_UNSEEN_CHILDREN] = doubt_unseen_children,
     [DOUBT_UNSEEN_WORKERS] = doubt_unseen_workers,
+    [DOUBT_UNSEEN_CALLEES] = doubt_unseen_callees,
     [DOUBT_BUSY_GPU] = doubt_busy_gpu,
     [DOUBT_MUCH_UNKNOWN] = doubt_much_unknown,
     [DOUBT_MUCH_UNLISTED] = doubt_much_unlisted,

@@ -54,6 +54,13 @@ static bool is_mostly(const struct topic *topic, enum bucket bucket, const char 
     return mean_share(topic->situation, (struct part){ ONLY(bucket), family }) > topic->share / 2;
 }
 
+static bool includes_callees(const struct topic *topic)
+{
+    return topic->digest->profile->recording.recorder == RECORDER_LINE_PROFILER &&
+           topic->culprit.placement.bucket == BUCKET_PYTHON_CPU &&
+           has_doubt(topic->situation, DOUBT_UNSEEN_CALLEES);
+}
+
 static void add_hotspot_hint(struct buffer *why, const struct topic *topic)
 {
     const struct profile *profile = topic->digest->profile;
@@ -61,6 +68,8 @@ static void add_hotspot_hint(struct buffer *why, const struct topic *topic)
     double calls = figure_at(&profile->function_calls, culprit.place.function, 0);
     if (culprit.placement.bucket == BUCKET_NATIVE_HOLD)
         buffer_add_text(why, " Make fewer of them, or give them less data.");
+    else if (includes_callees(topic))
+        buffer_add_text(why, " A line that only passes work on is not the one to fix.");
     else if (calls >= 10000)
         buffer_printf(why, " It runs %s times: call it less, or cache it.",
                       count_words(calls).text);
@@ -73,7 +82,9 @@ void describe_hotspot(const struct topic *topic, struct advice *advice)
     struct culprit culprit = topic->culprit;
     struct buffer why = { 0 };
     buffer_add_text(&why, cost_words(topic->digest, culprit).text);
-    if (culprit.placement.bucket == BUCKET_PYTHON_CPU)
+    if (includes_callees(topic))
+        buffer_add_text(&why, " is its code and all that it calls");
+    else if (culprit.placement.bucket == BUCKET_PYTHON_CPU)
         buffer_add_text(&why, " is its Python code");
     else
         buffer_printf(&why, " is its native calls (%s)", name_words(culprit.placement.family).text);
@@ -88,7 +99,9 @@ void describe_hotspot(const struct topic *topic, struct advice *advice)
                       name_words(path_base_name(topic->digest->analysis->run->name)).text);
     buffer_add_byte(&why, '.');
     add_hotspot_hint(&why, topic);
-    advice->action = xasprintf("Fix %s first", subject(topic).text);
+    advice->action = includes_callees(topic)
+                         ? xasprintf("Look at what %s calls", subject(topic).text)
+                         : xasprintf("Fix %s first", subject(topic).text);
     advice->why = buffer_release(&why);
 }
 

@@ -4,6 +4,7 @@
 #include "analysis/findings/situation.h"
 #include "analysis/findings/wording.h"
 #include "analysis/limit.h"
+#include "base/buffer.h"
 
 enum { CLOSE_CALL = 3 }; /* points */
 
@@ -34,6 +35,8 @@ static const char *qualified_meaning(const struct situation *situation,
     if (rule->buckets == ONLY(BUCKET_NATIVE_RELEASE) &&
         has_doubt(situation, DOUBT_CALL_SIZE_UNKNOWN))
         return "Threads can help, but only if each call gets a large buffer.";
+    if (rule->buckets == ONLY(BUCKET_IO_WAIT) && has_doubt(situation, DOUBT_UNSEEN_CHILDREN))
+        return "But the work is in child processes, which this profile does not show.";
     if (rule->buckets == ONLY(BUCKET_IO_WAIT) && has_doubt(situation, DOUBT_UNSEEN_WORKERS))
         return "But it waits for its own workers, and they may be busy with anything.";
     if (rule->buckets == HELD && rule->from > 0 &&
@@ -47,13 +50,19 @@ static const char *qualified_meaning(const struct situation *situation,
 static char *describe_meaning(const struct situation *situation, const struct verdict_rule *rule)
 {
     size_t parked = 0;
-    for (size_t i = 0; i < situation->digests.count; i++)
+    bool has_supervisor = false;
+    for (size_t i = 0; i < situation->digests.count; i++) {
         parked += situation->digests.items[i].parked_threads;
-    const char *meaning = qualified_meaning(situation, rule);
-    if (parked == 0)
-        return xstrdup(meaning);
-    return xasprintf("%s %zu parked %s left out.", meaning, parked,
-                     parked == 1 ? "thread is" : "threads are");
+        has_supervisor |= situation->digests.items[i].supervisor != NO_ID;
+    }
+    struct buffer meaning = { 0 };
+    buffer_add_text(&meaning, qualified_meaning(situation, rule));
+    if (parked > 0)
+        buffer_printf(&meaning, " %zu parked %s left out.", parked,
+                      parked == 1 ? "thread is" : "threads are");
+    if (has_supervisor)
+        buffer_add_text(&meaning, " One thread's wait for the others is left out.");
+    return buffer_release(&meaning);
 }
 
 /* Whether a few points either way would have given another verdict. */
