@@ -13,7 +13,9 @@ struct scope default_scope(const struct profile *profile)
 
 static metric_id metric_of_bars(const struct profile *profile, metric_id chosen)
 {
-    if (!roles[profile->metrics.items[chosen].role].takes_maximum)
+    const struct metric *metric = &profile->metrics.items[chosen];
+    bool is_estimate = metric->role == ROLE_GPU_TIME && metric->frames.count; /* made from time */
+    if (!roles[metric->role].takes_maximum && !is_estimate)
         return chosen;
     metric_id time = profile_metric_with_role(profile, ROLE_TIME);
     metric_id allocated = profile_metric_with_role(profile, ROLE_ALLOCATED);

@@ -111,7 +111,8 @@ static const char *recommend_for_memory(const struct analysis *analysis, line_id
         return "Many allocations: reuse objects or buffers.";
     if (exceeds(peak, 100))
         return "A large peak: stream the data, or work on it in chunks.";
-    if (exceeds(0.3 * peak, line_figure(analysis, line, ROLE_AVERAGE_MEMORY) / MEGABYTE))
+    double average = line_figure(analysis, line, ROLE_AVERAGE_MEMORY) / MEGABYTE;
+    if (average > 0 && exceeds(0.3 * peak, average))
         return "The peak is far above the average: avoid large temporaries.";
     return "Keep less here, or let go of it sooner.";
 }

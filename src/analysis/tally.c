@@ -118,6 +118,10 @@ struct tally *tally_new(const struct run *run, const struct scope *scope, metric
         add_totals_from_stacks(tally, run, scope, charges);
     else
         take_stated_totals(tally, profile);
+    /* Cost that is shared out along edges is an estimate, and may overshoot. */
+    for (function_id id = 0; scope->mine && id < profile->functions.count; id++)
+        if (tally->functions[id].total < tally->functions[id].self)
+            tally->functions[id].total = tally->functions[id].self;
     return tally;
 }
 

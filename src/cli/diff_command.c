@@ -77,6 +77,11 @@ static enum status judge_and_print(const struct options *options,
     if (judge_gates(&gate, comparison, err) && print_diff(options, &report, err)) {
         for (size_t i = 0; i < gate.reasons.count; i++)
             tell_user("gate failed: %s", gate.reasons.items[i]);
+        if (gate.reasons.count == 0 && gate.unproven_growth > 0) {
+            char *passed = describe_passed_gates(&gate);
+            tell_user("gate passed: %s", passed);
+            free(passed);
+        }
         status = gate.reasons.count ? STATUS_GATE_FAILED : STATUS_DONE;
     }
     string_list_free(&gate.reasons);

@@ -6,6 +6,7 @@
 #include "cli/table_options.h"
 #include "cli/workspace.h"
 #include "report/csv.h"
+#include "report/grid.h"
 #include "report/report.h"
 #include "tables/run_tables.h"
 
@@ -36,7 +37,8 @@ static measured_tables list_tables(const struct report *report)
     return tables;
 }
 
-static void print_csv_report(const struct report *report, const struct table *table)
+static void print_csv_report(const struct report *report, const struct table *table,
+                             bool was_top_given)
 {
     struct csv_part *parts = xcalloc(report->count, sizeof *parts);
     for (size_t i = 0; i < report->count; i++) {
@@ -45,8 +47,12 @@ static void print_csv_report(const struct report *report, const struct table *ta
                                       report_rows(report, table, analysis) };
     }
     print_csv(stdout, parts, report->count);
-    for (size_t i = 0; i < report->count; i++)
+    for (size_t i = 0; i < report->count; i++) {
+        if (parts[i].listing.matches > parts[i].listing.rows.count && !was_top_given)
+            tell_user("%s: %s rows; --top gives more", parts[i].source,
+                      grid_extent(&parts[i].listing).text);
         listing_free(&parts[i].listing);
+    }
     free(parts);
 }
 
@@ -61,7 +67,7 @@ static bool print_report(const struct options *options, const struct report *rep
 
     struct page page = page_for(stdout, options->ascii);
     if (csv_table)
-        print_csv_report(report, csv_table);
+        print_csv_report(report, csv_table, options->top != default_options().top);
     else if (options->form == FORM_JSON)
         print_json_report(stdout, report);
     else if (options->form == FORM_MARKDOWN)

@@ -79,6 +79,8 @@ static void find_slowdowns(struct diff_gate *gate, const struct comparison *comp
     double base = total.amounts[SIDE_BASE], limit = gate->slower_limit;
     if (total.outcome == OUTCOME_WORSE && exceeds(change_of(total), base, limit))
         add_growth_reason(gate, "the total", total, comparison->unit, limit, comparison);
+    else if (base > 0 && exceeds(change_of(total), base, limit))
+        gate->unproven_growth = percent_of(change_of(total), base);
     for (size_t i = 0; i < comparison->worse.count; i++) {
         struct row_ref ref = comparison->worse.items[i];
         double growth = change_of(change_in(comparison, ref));
@@ -153,5 +155,10 @@ char *describe_passed_gates(const struct diff_gate *gate)
     if (!isnan(gate->memory_limit))
         buffer_printf(&text, "%smemory did not grow by over %g%%", text.length ? ", and " : "",
                       gate->memory_limit);
+    if (gate->unproven_growth > 0)
+        buffer_printf(
+            &text,
+            ". The total did grow by %s, which only more runs a side (--vs) can tell from noise",
+            format_in_words(gate->unproven_growth, UNIT_PERCENT).text);
     return buffer_release(&text);
 }

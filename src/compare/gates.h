@@ -7,6 +7,7 @@
 struct diff_gate {
     double slower_limit, memory_limit; /* percent, or NAN */
     string_list reasons;               /* what judge_gates finds; empty when they passed */
+    double unproven_growth; /* of the total, in percent: over the limit, yet within noise; or 0 */
 };
 
 /* Follows the comparison's threads and code, and chooses its own metrics. False when the runs

@@ -389,6 +389,18 @@ void builder_add_edge_calls(struct builder *builder, uint32_t edge, double calls
     add_figure(&builder->profile->edge_calls, edge, ROLE_OTHER, calls, NAN);
 }
 
+void builder_add_recursions(struct builder *builder, function_id function, double calls)
+{
+    if (calls > 0)
+        add_figure(&builder->profile->function_recursions, function, ROLE_OTHER, calls, 0);
+}
+
+void builder_add_edge_recursions(struct builder *builder, uint32_t edge, double calls)
+{
+    if (calls > 0)
+        add_figure(&builder->profile->edge_recursions, edge, ROLE_OTHER, calls, 0);
+}
+
 void builder_add_edge_cost(struct builder *builder, uint32_t edge, metric_id metric, double self,
                            double total)
 {
@@ -438,7 +450,7 @@ void operation_add_duration(struct operation *operation, double seconds)
     operation->total += seconds;
     operation->minimum = fmin(operation->minimum, seconds);
     operation->maximum = fmax(operation->maximum, seconds);
-    ARRAY_PUSH(operation->durations, (float)fmin(seconds, 1e30));
+    ARRAY_PUSH(operation->durations, seconds);
 }
 
 struct counter *builder_counter(struct builder *builder, enum counter_group group, struct span name)

@@ -63,11 +63,13 @@ void builder_add_self(struct builder *builder, frame_id frame, metric_id metric,
 void builder_add_total(struct builder *builder, function_id function, metric_id metric,
                        double amount);
 void builder_add_calls(struct builder *builder, function_id function, double calls);
+void builder_add_recursions(struct builder *builder, function_id function, double calls);
 uint32_t builder_edge(struct builder *builder, function_id caller, function_id callee);
 
 /* Spares the search, for a reader that has each edge once and never calls builder_edge. */
 uint32_t builder_new_edge(struct builder *builder, function_id caller, function_id callee);
 void builder_add_edge_calls(struct builder *builder, uint32_t edge, double calls);
+void builder_add_edge_recursions(struct builder *builder, uint32_t edge, double calls);
 void builder_add_edge_cost(struct builder *builder, uint32_t edge, metric_id metric, double self,
                            double total);
 

@@ -114,6 +114,7 @@ static void copy_edge(const struct translation *ids, uint32_t id)
     struct edge edge = from->edges.items[id];
     uint32_t target = builder_edge(ids->to, translated(ids->functions, edge.caller),
                                    translated(ids->functions, edge.callee));
+    builder_add_edge_recursions(ids->to, target, figure_at(&from->edge_recursions, id, 0));
     if (from->edge_calls.count)
         builder_add_edge_calls(ids->to, target, from->edge_calls.items[id]);
     for (size_t i = 0; i < from->metrics.count; i++) {
@@ -173,6 +174,8 @@ void copy_figures(const struct translation *translation)
     struct builder *to = translation->to;
     for (metric_id id = 0; id < from->metrics.count; id++)
         copy_metric(translation, id);
+    for (size_t i = 0; i < from->function_recursions.count; i++)
+        builder_add_recursions(to, translation->functions[i], from->function_recursions.items[i]);
     for (size_t i = 0; i < from->function_calls.count; i++)
         builder_add_calls(to, translation->functions[i], from->function_calls.items[i]);
     for (uint32_t id = 0; id < from->edges.count; id++)

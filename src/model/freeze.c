@@ -43,6 +43,8 @@ static bool complete_figures(figures *values, size_t rows, double gap)
 static bool complete_all_figures(struct profile *profile)
 {
     bool sane = complete_figures(&profile->function_calls, profile->functions.count, NAN) &&
+                complete_figures(&profile->function_recursions, profile->functions.count, 0) &&
+                complete_figures(&profile->edge_recursions, profile->edges.count, 0) &&
                 complete_figures(&profile->edge_calls, profile->edges.count, NAN) &&
                 is_sane(profile->recording.elapsed) && is_sane(profile->recording.peak_memory);
     for (size_t i = 0; sane && i < profile->metrics.count; i++) {
@@ -90,7 +92,7 @@ static void order_source(struct file *file)
 
 static int by_duration(const void *a, const void *b)
 {
-    return ORDER(*(const float *)a, *(const float *)b);
+    return ORDER(*(const double *)a, *(const double *)b);
 }
 
 static void order_durations(struct operation *operation)

@@ -24,7 +24,9 @@ void divide_profile(struct profile *sum, size_t runs)
         if (!roles[sum->metrics.items[i].role].takes_maximum)
             divide_metric(&sum->metrics.items[i], divisor);
     divide_figures(&sum->function_calls, divisor);
+    divide_figures(&sum->function_recursions, divisor);
     divide_figures(&sum->edge_calls, divisor);
+    divide_figures(&sum->edge_recursions, divisor);
     for (size_t i = 0; i < sum->operations.count; i++) {
         sum->operations.items[i].count /= divisor;
         sum->operations.items[i].total /= divisor;

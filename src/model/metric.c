@@ -1,5 +1,9 @@
 #include "model/metric.h"
 
+#include <string.h>
+
+enum { LONGEST_TITLE = 12 };
+
 const struct role_traits roles[ROLE_COUNT] = {
     [ROLE_TIME] = { "time", "Time", UNIT_SECONDS },
     [ROLE_PYTHON_TIME] = { "python-time", "Python", UNIT_SECONDS, .is_detail = true },
@@ -23,7 +27,11 @@ const struct role_traits roles[ROLE_COUNT] = {
 
 const char *title_of_metric(const struct metric *metric)
 {
-    if (metric->role == ROLE_TIME && metric->unit != UNIT_SECONDS)
-        return metric->unit == UNIT_SAMPLES ? "Samples" : "Count";
+    bool is_unexplained =
+        metric->role == ROLE_OTHER || (metric->role == ROLE_TIME && metric->unit == UNIT_COUNT);
+    if (is_unexplained)
+        return strlen(metric->name) <= LONGEST_TITLE ? metric->name : "Count";
+    if (metric->unit == UNIT_SAMPLES)
+        return "Samples";
     return roles[metric->role].title;
 }

@@ -25,11 +25,23 @@ void profile_free(struct profile *profile)
     for (size_t i = 0; i < profile->operations.count; i++)
         free(profile->operations.items[i].durations.items);
     void *tables[] = {
-        profile->metrics.items,        profile->files.items,      profile->functions.items,
-        profile->function_calls.items, profile->lines.items,      profile->frames.items,
-        profile->stacks.items,         profile->samples.items,    profile->threads.items,
-        profile->edges.items,          profile->edge_calls.items, profile->leaks.items,
-        profile->memory_points.items,  profile->operations.items, profile->counters.items,
+        profile->metrics.items,
+        profile->files.items,
+        profile->functions.items,
+        profile->function_calls.items,
+        profile->lines.items,
+        profile->frames.items,
+        profile->stacks.items,
+        profile->samples.items,
+        profile->threads.items,
+        profile->edges.items,
+        profile->edge_calls.items,
+        profile->edge_recursions.items,
+        profile->function_recursions.items,
+        profile->leaks.items,
+        profile->memory_points.items,
+        profile->operations.items,
+        profile->counters.items,
     };
     for (size_t i = 0; i < COUNT(tables); i++)
         free(tables[i]);

@@ -107,7 +107,7 @@ struct mean {
 struct operation {
     const char *name;
     double count, total, minimum, maximum; /* seconds */
-    ARRAY(float) durations;                /* sorted; empty unless every one is known */
+    ARRAY(double) durations;               /* sorted; empty unless every one is known */
     struct mean throughput, memory, success;
 };
 
@@ -171,13 +171,14 @@ struct profile {
     ARRAY(struct file) files;
     ARRAY(struct function) functions;
     figures function_calls;
+    figures function_recursions; /* those of the calls that were made while it was running */
     ARRAY(struct line) lines;
     ARRAY(struct frame) frames;
     ARRAY(struct stack) stacks;
     ARRAY(struct sample) samples;
     ARRAY(struct thread) threads;
     ARRAY(struct edge) edges;
-    figures edge_calls;
+    figures edge_calls, edge_recursions;
     ARRAY(struct leak) leaks;
     ARRAY(struct memory_point) memory_points; /* by line, with NO_ID last; then by time */
     ARRAY(struct operation) operations;

@@ -116,6 +116,7 @@ static void read_edge(struct dump *dump, uint32_t edge, struct pstats_figures ca
         struct pstats_figures call = read_figures(&dump->marshal);
         marshal_leave(&dump->marshal, &value);
         calls = pstats_all_calls(call);
+        builder_add_edge_recursions(sink->out, edge, pstats_recursive_calls(call));
         builder_add_edge_cost(sink->out, edge, sink->time, call.self > 0 ? call.self : 0,
                               call.total > 0 ? call.total : 0);
     } else if (value.kind != MARSHAL_NUMBER) {

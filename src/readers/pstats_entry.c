@@ -57,6 +57,11 @@ struct place pstats_place(struct pstats_sink *sink, struct pstats_key key)
                            builder_function(sink->out, function) };
 }
 
+double pstats_recursive_calls(struct pstats_figures entry)
+{
+    return fabs(entry.calls - entry.primitive_calls);
+}
+
 double pstats_all_calls(struct pstats_figures entry)
 {
     double calls = entry.calls > entry.primitive_calls ? entry.calls : entry.primitive_calls;
@@ -76,6 +81,7 @@ void pstats_add_entry(struct pstats_sink *sink, struct place place, struct pstat
         return;
     }
     builder_add_total(sink->out, place.function, sink->time, fmax(entry.total, 0));
+    builder_add_recursions(sink->out, place.function, pstats_recursive_calls(entry));
     double calls = pstats_all_calls(entry);
     if (isnan(calls))
         note_recorder(sink, RECORDER_PYINSTRUMENT);

@@ -29,6 +29,7 @@ void pstats_add_entry(struct pstats_sink *sink, struct place place, struct pstat
 
 /* NAN when they were not counted. */
 double pstats_all_calls(struct pstats_figures entry);
+double pstats_recursive_calls(struct pstats_figures entry);
 
 /* Says what is known of the recording, or refuses one without entries. */
 bool pstats_finish(struct pstats_sink *sink, struct error *err);

@@ -140,7 +140,10 @@ bool explain_refusal(const struct job *job, const char *name, struct error *err)
 bool explain_missing_package(const struct job *job, const char *name, struct error *err)
 {
     char *python = shell_quote(job->program.python.count ? job_interpreter(job) : "python3");
-    error_set(err, 0, "%s is not installed; run `%s -m pip install %s`", name, python, name);
+    error_set(
+        err, 0,
+        "%s is not installed; run `%s -m pip install %s`, in a virtual environment if pip refuses",
+        name, python, name);
     free(python);
     return false;
 }

@@ -7,6 +7,7 @@
 
 #include "base/path.h"
 #include "record/files.h"
+#include "record/record.h"
 #include "record/request.h"
 
 enum { RUN_NUMBER_DIGITS = 3 }; /* more look like a date */
@@ -41,6 +42,16 @@ static char *numbered(const struct naming *naming, unsigned number)
 {
     return number ? xasprintf("%s-%u%s", naming->stem, number, naming->extension)
                   : xasprintf("%s%s", naming->stem, naming->extension);
+}
+
+void naming_start_series(struct naming *naming)
+{
+    naming->first_number = 1;
+    for (unsigned number = 1; number < RECORD_REPEAT_LIMIT; number++) {
+        char *path = numbered(naming, number);
+        naming->first_number = file_exists(path) ? number + 1 : naming->first_number;
+        free(path);
+    }
 }
 
 static bool check_replaceable(const char *path, struct error *err)

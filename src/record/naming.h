@@ -17,6 +17,9 @@ struct naming naming_from_path(const char *path);
 
 /* Carries on from a number that the stem ends in: after app-2 comes app-3. */
 void naming_resume(struct naming *naming);
+/* After the highest number in use, so that repeats are not mixed in with earlier runs. */
+void naming_start_series(struct naming *naming);
+
 void naming_free(struct naming *naming);
 
 /* Whether a recording could be saved there. Asked before a long run, not after it. */

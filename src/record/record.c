@@ -53,7 +53,7 @@ static void plan_names(struct recording_task *task)
         task->naming = (struct naming){ .stem = program_name(&task->job.program),
                                         .extension = xstrdup(task->profiler->extension) };
     if (request->repeat > 1)
-        task->naming.first_number = 1;
+        naming_start_series(&task->naming);
     else if (request->fresh_name)
         naming_resume(&task->naming);
     else

@@ -71,8 +71,8 @@ const char *shares_title(const struct analysis *analysis)
         return "Where the memory goes";
     if (metric->role == ROLE_GPU_TIME)
         return "Where the GPU time goes";
-    return metric->role == ROLE_TIME || metric->unit == UNIT_SECONDS ? "Where the time goes"
-                                                                     : "Where the cost is";
+    return metric->unit == UNIT_SAMPLES || metric->unit == UNIT_SECONDS ? "Where the time goes"
+                                                                        : "Where the cost is";
 }
 
 static double sum_of_figures(const struct metric *metric)

@@ -161,6 +161,8 @@ struct value severity_value_of(struct cell cell)
     const struct analysis *analysis = cell.subject;
     enum role role = analysis->metric->role;
     enum severity severity;
+    if (own_cost(cell) == 0)
+        return value_absent();
     if (role == ROLE_TIME)
         severity = severity_of(RESOURCE_CPU, own_percent(cell));
     else if (role != ROLE_GPU_TIME)

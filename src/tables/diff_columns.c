@@ -127,7 +127,9 @@ struct value change_bar_of(struct cell cell)
 
 struct value status_of(struct cell cell)
 {
-    return value_text(outcome_name(change_at(cell).outcome));
+    const struct comparison *comparison = cell.subject;
+    bool says_nothing_of_speed = comparison->of_shares && is_flagged(change_at(cell).outcome);
+    return value_text(says_nothing_of_speed ? NULL : outcome_name(change_at(cell).outcome));
 }
 
 struct value status_for_people(struct cell cell)

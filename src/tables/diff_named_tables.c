@@ -27,9 +27,9 @@ static struct value mean_duration_of(struct cell cell)
 static const struct column operation_columns[] = {
     CHANGE_COLUMNS(ROW_OPERATION),
     { "base_mean_s", "Base mean", "The mean time of a run in the base", mean_duration_of,
-      KIND_AND(ROW_OPERATION, SIDE_BASE), .drop_order = 5 },
+      KIND_AND(ROW_OPERATION, SIDE_BASE), .drop_order = 6 },
     { "new_mean_s", "New mean", "The mean time of a run now", mean_duration_of,
-      KIND_AND(ROW_OPERATION, SIDE_NEW), .drop_order = 6 },
+      KIND_AND(ROW_OPERATION, SIDE_NEW), .drop_order = 5 },
     { "base_count", "Base count", "How often it ran in the base", count_of,
       KIND_AND(ROW_OPERATION, SIDE_BASE), .drop_order = 9 },
     { "new_count", "New count", "How often it runs now", count_of,
@@ -54,6 +54,12 @@ static bool is_in_group(struct cell cell)
     return (int)counter_of_row(pairing_of(cell), cell.row)->group == detail_of(cell);
 }
 
+static double least_change(struct cell cell)
+{
+    struct change change = change_in(cell.subject, diff_row(cell));
+    return is_flagged(change.outcome) ? size_of_change(change) : NAN;
+}
+
 static char *note_unlisted(struct cell cell)
 {
     const struct run_set *sides = pairing_of(cell)->sides;
@@ -76,7 +82,7 @@ static const struct column counter_columns[] = {
 #define COUNTER_TABLE(group, name, title) \
     [group] = { name, title, counter_columns, COUNT(counter_columns), KIND_AND(ROW_COUNTER, group), \
                 .row_limit = diff_row_limit, .has_row = is_in_group, .tie_break = larger_amount, \
-                .note = note_unlisted }
+                .size_when_absent = least_change, .note = note_unlisted }
 /* clang-format on */
 
 const struct table diff_counter_tables[COUNTER_GROUP_COUNT] = {

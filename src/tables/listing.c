@@ -46,6 +46,9 @@ static struct sort_key key_of(const struct listing *listing, struct query query,
     const struct table *table = listing->table;
     const struct column *column = query.sort ? query.sort : table->columns;
     struct value value = column_value(column, listing->subject, row);
+    if (value.kind == VALUE_ABSENT && column == table->columns && table->size_when_absent)
+        value = value_amount(table->size_when_absent(table_cell(table, listing->subject, row)),
+                             UNIT_COUNT);
     int8_t direction = sorts_upward(value) != query.reversed ? 1 : -1;
     struct sort_key key = {
         .text = value.kind == VALUE_GRADE ? NULL : value.text,

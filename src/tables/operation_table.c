@@ -40,6 +40,8 @@ static bool are_disjoint(struct cell cell)
 
 static char *note_overlap(struct cell cell)
 {
+    if (analysis_of(cell)->scope.threads)
+        return xstrdup("Operations are of all threads.");
     return are_disjoint(cell) || !has_operations(cell)
                ? NULL
                : xstrdup("An operation includes those inside it, so the sum can exceed the run.");

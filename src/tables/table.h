@@ -49,10 +49,11 @@ struct table {
     bool (*has_footer)(struct cell cell); /* NULL for never */
 
     /* These may be NULL. */
-    double (*tie_break)(struct cell cell);   /* of the default order; larger first */
-    struct place (*place)(struct cell cell); /* to show in the source pane */
-    char *(*explain)(struct cell cell);      /* why the row is in its bucket; or NULL */
-    char *(*note)(struct cell cell);         /* what the rows leave out; or NULL */
+    double (*tie_break)(struct cell cell);        /* of the default order; larger first */
+    double (*size_when_absent)(struct cell cell); /* ranks a row whose first column is unknown */
+    struct place (*place)(struct cell cell);      /* to show in the source pane */
+    char *(*explain)(struct cell cell);           /* why the row is in its bucket; or NULL */
+    char *(*note)(struct cell cell);              /* what the rows leave out; or NULL */
 };
 
 static inline struct cell table_cell(const struct table *table, const void *subject, uint32_t row)

@@ -92,8 +92,12 @@ static void gather_flat_figures(const struct gathering *all)
                      (struct pstats_cost){ function, NO_ID, NAN, time->frames.items[id], NAN });
     }
     for (function_id id = 0; id < profile->functions.count; id++) {
-        struct pstats_cost cost = { id, NO_ID, figure_at(&profile->function_calls, id, NAN), NAN,
-                                    figure_at(&time->function_totals, id, NAN) };
+        struct pstats_cost cost = { id,
+                                    NO_ID,
+                                    figure_at(&profile->function_calls, id, NAN),
+                                    NAN,
+                                    figure_at(&time->function_totals, id, NAN),
+                                    figure_at(&profile->function_recursions, id, 0) };
         if (!isnan(cost.calls) || !isnan(cost.total))
             add_cost(all, cost);
     }
@@ -102,7 +106,8 @@ static void gather_flat_figures(const struct gathering *all)
         add_cost(all, (struct pstats_cost){ edge.callee, edge.caller,
                                             figure_at(&profile->edge_calls, id, NAN),
                                             figure_at(&time->edge_selves, id, NAN),
-                                            figure_at(&time->edge_totals, id, NAN) });
+                                            figure_at(&time->edge_totals, id, NAN),
+                                            figure_at(&profile->edge_recursions, id, 0) });
     }
 }
 
@@ -174,6 +179,7 @@ static void add_up_costs(struct pstats_rows *rows)
             continue;
         }
         sum->calls = role_combine(ROLE_OTHER, sum->calls, cost.calls);
+        sum->recursions += cost.recursions;
         sum->self = role_combine(ROLE_TIME, sum->self, cost.self);
         sum->total = role_combine(ROLE_TIME, sum->total, cost.total);
     }

@@ -16,6 +16,7 @@ struct pstats_cost {
     uint32_t callee;
     uint32_t caller; /* NO_ID for the callee's own entry, which follows its edges */
     double calls, self, total;
+    double recursions; /* among the calls */
 };
 
 struct pstats_rows {

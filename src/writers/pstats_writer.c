@@ -80,7 +80,7 @@ static void put_edge(struct dump *dump, struct pstats_cost edge)
     }
     put_typed(dump->out, ')', 4, 1);
     put_count(dump->out, edge.calls);
-    put_count(dump->out, edge.calls);
+    put_count(dump->out, edge.calls - edge.recursions);
     put_seconds(dump->out, edge.self);
     put_seconds(dump->out, edge.total);
 }
@@ -92,16 +92,13 @@ static void put_entry(struct dump *dump, const struct pstats_cost *costs, size_t
     struct pstats_cost entry = { costs->callee, NO_ID, NAN, NAN, NAN };
     if (costs[count - 1].caller == NO_ID)
         entry = costs[--count];
-    double primitive_calls = entry.calls, least_total = entry.self;
-    for (size_t i = 0; i < count; i++) {
+    double least_total = entry.self;
+    for (size_t i = 0; i < count; i++)
         if (costs[i].caller != entry.callee)
             least_total = fmax(least_total, costs[i].total);
-        else if (costs[i].calls < entry.calls)
-            primitive_calls -= costs[i].calls;
-    }
     put_key(dump, entry.callee);
     put_typed(dump->out, ')', 5, 1);
-    put_count(dump->out, primitive_calls);
+    put_count(dump->out, entry.calls - entry.recursions);
     put_count(dump->out, entry.calls);
     put_seconds(dump->out, entry.self);
     put_seconds(dump->out, isnan(entry.total) ? least_total : entry.total);

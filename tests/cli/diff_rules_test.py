@@ -91,7 +91,9 @@ class NoiseTest(RulesTest):
 
     def test_a_busy_machine_does_not_fail_the_gate(self):
         base, new = ({f"main;f{n}": count for n in range(40)} for count in (1000, 1300))
-        self.assertEqual(self.diff(base, new, "--fail-if-slower", "10")["total"]["status"], "noise")
+        sides = self.write("base", folded(base)), self.write("new", folded(new))
+        done = self.hotline("diff", *sides, "--fail-if-slower", "10")
+        self.assertIn("did grow by 30%", done.stderr)
 
     def test_unlike_repeats_are_refused(self):
         runs = self.write("a", "main;f 5\n"), self.write("b", pstats({}))

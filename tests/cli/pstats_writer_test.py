@@ -15,16 +15,11 @@ class PstatsWriterTest(HotlineTest):
     def test_a_dump_keeps_its_figures_and_callers(self):
         for path in (SAMPLES / "shop" / "before" / "cprofile.prof",
                      DATA / "pstats" / "merged-huge-counts.prof"):
-            written, original = self.merged(path), pstats.Stats(str(path)).stats
-            self.assertEqual(written.keys(), original.keys())
-            for key, (_, *figures, callers) in original.items():
-                self.assertEqual(list(written[key][1:4]), figures)
-                self.assertEqual({c: (e[0], *e[2:]) for c, e in written[key][4].items()},
-                                 {c: (e[0], *e[2:]) for c, e in callers.items()})
+            self.assertEqual(self.merged(path), pstats.Stats(str(path)).stats)
 
-    def test_direct_recursion_keeps_its_primitive_calls(self):
-        stats = self.merged(DATA / "pstats" / "recursion.prof")
-        self.assertEqual([e[:2] for key, e in stats.items() if key[2] == "fib"], [(1, 392835)])
+    def test_a_sum_is_what_pstats_makes_of_it(self):
+        path = str(DATA / "pstats" / "recursion.prof")
+        self.assertEqual(self.merged(path, path), pstats.Stats(path, path).stats)
 
     def test_the_bytes_do_not_depend_on_the_order_of_entries(self):
         stats = pstats.Stats(str(DATA / "pstats" / "recursion.prof")).stats

@@ -254,7 +254,7 @@ static bool act(struct app *app, void *state, enum action action)
     struct two_sources *pane = state;
     follow_selection(app, pane, pane->facing.is_one_column);
     bool is_done = true;
-    if (action == ACTION_EDIT || action == ACTION_ENTER || action == ACTION_COPY)
+    if (action == ACTION_EDIT || action == ACTION_COPY)
         edit_or_copy(app, pane, action);
     else if (!has_file(pane))
         return false;

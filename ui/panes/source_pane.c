@@ -71,7 +71,7 @@ static void release(void *state)
 static int draw_warning(const struct code *code, struct canvas canvas)
 {
     struct span rest = span_of(code->source->warning), line;
-    int y = 0, most = canvas.height > 8 || code->numbers.count < 3 ? 3 : 1;
+    int y = 0, most = canvas.height > 8 || code->numbers.count < 3 ? 3 : canvas.height > 4 ? 2 : 1;
     enum style style = code->source->origin == SOURCE_MISSING ? STYLE_QUIET : STYLE_MEDIUM;
     for (; y < most - 1 && text_next_wrapped(&rest, canvas.width - 2, &line); y++)
         canvas_span(canvas, 1, y, style, line);
@@ -184,7 +184,7 @@ static bool act(struct app *app, void *state, enum action action)
 {
     struct source_pane *pane = state;
     follow_selection(app, pane);
-    if (action == ACTION_EDIT || action == ACTION_ENTER)
+    if (action == ACTION_EDIT)
         app_edit(app, app->analysis->run, cursor_place(pane));
     else if (action == ACTION_COPY)
         app_copy(app, app->analysis->run, cursor_place(pane));

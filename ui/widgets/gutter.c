@@ -17,7 +17,7 @@ static const struct gutter_column {
     int width, drop_order;
 } columns[] = {
     { NULL, AMOUNT, CHOSEN_ROLE, 9, 0 },
-    { "Time", SHARE, ROLE_TIME, 5, 0 },
+    { "Self", SHARE, ROLE_TIME, 5, 0 },
     { "", TIME_BAR, ROLE_TIME, 6, 2 },
     { "Py", SHARE, ROLE_PYTHON_TIME, 5, 5 },
     { "C", SHARE, ROLE_NATIVE_TIME, 5, 5 },
@@ -106,6 +106,9 @@ void draw_gutter_headings(struct gutter gutter, const struct code *code, struct 
             continue;
         const char *title =
             columns[i].title ? columns[i].title : title_of_metric(code->analysis->metric);
+        if (columns[i].kind == SHARE && columns[i].role == ROLE_TIME &&
+            code->analysis->metric->unit != UNIT_COUNT)
+            title = "Time";
         canvas_right(line, x + columns[i].width, 0, STYLE_HEADING, title);
         x += columns[i].width + 1;
     }
@@ -225,6 +228,8 @@ void draw_gutter(struct gutter gutter, const struct code *code, uint32_t number,
     x = canvas_printf(line, x, 0, STYLE_QUIET, "%*u", gutter.number_width, number);
     if (code_leak(code, number))
         canvas_text(line, x, 0, STYLE_HIGH, "!");
+    else if (number > 1 && code_text(code, number).start && !code_text(code, number - 1).start)
+        canvas_text(line, x, 0, STYLE_MEDIUM, "↑"); /* the profile lacks the lines before it */
 }
 
 void mark_line_number(struct gutter gutter, struct canvas line)

@@ -5,6 +5,7 @@
 #include "analysis/findings/doubts.h"
 #include "analysis/findings/wording.h"
 #include "analysis/limit.h"
+#include "base/path.h"
 
 enum { MOST_FILES_CHECKED = 5 };
 
@@ -137,6 +138,26 @@ static void note_changed_sources(string_list *caveats, const struct analysis *an
     }
 }
 
+/* Without native frames, only a line's text tells a call of zlib or sleep from Python. */
+static void note_missing_source(string_list *caveats, const struct analysis *analysis)
+{
+    const struct tally *time = analysis->by_role[ROLE_TIME];
+    const struct profile *profile = analysis->profile;
+    if (!time || !time->has_lines || analysis->breakdown.scheme != SCHEME_PYTHON ||
+        has_native_frames(profile) || has_measured_gil(profile))
+        return;
+    file_id hottest = 0;
+    for (file_id file = 0; file < profile->files.count; file++)
+        hottest = time->files[file].self > time->files[hottest].self ? file : hottest;
+    const char *path = profile_path(profile, hottest);
+    if (path[0] != '<' && sources_text(analysis->run->sources, hottest)->origin == SOURCE_MISSING)
+        string_list_add(
+            caveats,
+            "Without the source of %s, its calls to native code and its waits count as Python. "
+            "The verdict may change with --source-dir.",
+            path_base_name(path));
+}
+
 string_list list_caveats(const struct analysis *analysis)
 {
     const struct profile *profile = analysis->profile;
@@ -144,6 +165,7 @@ string_list list_caveats(const struct analysis *analysis)
     for (size_t i = 0; i < profile->caveats.count; i++)
         string_list_add(&caveats, "%s", profile->caveats.items[i]);
     note_changed_sources(&caveats, analysis);
+    note_missing_source(&caveats, analysis);
     note_parked_threads(&caveats, analysis);
     note_cost_on_no_line(&caveats, analysis);
     for (size_t i = 0; i < COUNT(recorder_caveats); i++)

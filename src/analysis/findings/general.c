@@ -71,7 +71,9 @@ void judge_without_gil(struct situation *situation)
     struct verdict *verdict = &situation->findings->verdict;
     enum bucket bucket = main_bucket(situation, EVERY_BUCKET);
     bool is_of_time = digest_is_of_time(digest);
-    verdict->title = is_of_time ? "TIME" : is_memory(digest->metric) ? "MEMORY" : "COUNTS";
+    verdict->title = is_of_time && digest->metric->unit != UNIT_COUNT ? "TIME"
+                     : is_memory(digest->metric)                      ? "MEMORY"
+                                                                      : "COUNTS";
     if (is_of_time && bucket != NO_BUCKET && bucket_phrases[bucket]) {
         verdict->bucket = bucket;
         verdict->figure = xasprintf(
@@ -82,11 +84,11 @@ void judge_without_gil(struct situation *situation)
             xasprintf("%s in all", format_in_words(digest->whole, digest->metric->unit).text);
     }
     struct culprit culprit = find_culprit(digest, (struct part){ ~ONLY(BUCKET_WAITING) });
-    verdict->meaning =
-        culprit.amount > 0
-            ? xasprintf("The largest part, %s, is in %s.", percent_words(culprit.share).text,
-                        subject_words(digest->profile, culprit.place).text)
-            : xstrdup("No cost was recorded on any function.");
+    verdict->meaning = culprit.amount > 0
+                           ? xasprintf("%s of the run is in %s, with the libraries that it calls.",
+                                       percent_words(culprit.share).text,
+                                       subject_words(digest->profile, culprit.place).text)
+                           : xstrdup("No function has any of it.");
     advise_on_largest_cost(situation, digest);
     for (size_t i = 0; is_of_time && i < COUNT(overheads); i++)
         advise_on_overhead(situation, &overheads[i]);

@@ -82,7 +82,7 @@ static double count_tiny_runs(const struct operation *operation)
         return operation->total < TINY_KERNEL_SECONDS * operation->count ? operation->count : 0;
     size_t tiny = 0;
     while (tiny < operation->durations.count &&
-           operation->durations.items[tiny] < (float)TINY_KERNEL_SECONDS)
+           operation->durations.items[tiny] < TINY_KERNEL_SECONDS)
         tiny++;
     return (double)tiny;
 }

@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
-enum { NAME_WIDTH = 28, NAME_BYTES = 80 };
+enum { NAME_WIDTH = 36, NAME_BYTES = 80 };
 
 static PRINTF_LIKE(1, 2) struct phrase phrase(const char *format, ...)
 {
@@ -32,8 +32,8 @@ struct phrase name_words(const char *name)
     struct span whole = span_of(name), head = span_head(whole, NAME_BYTES);
     if (text_fit_start(head, NAME_WIDTH).length == whole.length)
         return phrase("%s", name);
-    struct span start = text_fit_start(head, NAME_WIDTH - 3);
-    return phrase("%.*s...", (int)start.length, start.start);
+    struct span start = text_fit_start(head, NAME_WIDTH - 1);
+    return phrase("%.*s…", (int)start.length, start.start);
 }
 
 /* "time.sleep" of <built-in method time.sleep>; "recv" of <method 'recv' of 'socket' objects>. */
