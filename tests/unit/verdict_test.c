@@ -247,7 +247,7 @@ TEST(a_wait_for_busy_workers_is_not_counted_as_well_as_their_work)
     assert_verdict(supervise(501, worker), "gil-releasing", "wait for the others is left out");
     assert_verdict(supervise(500, worker), "mixed", "No one cause");
     assert_verdict(supervise(800, "thread (2);" PYTHON " 400\n"), "gil-bound", "left out");
-    assert_verdict(supervise(800, "thread (2);" PYTHON " 399\n"), "io-bound", "Overlapping");
+    assert_verdict(supervise(800, "thread (2);" PYTHON " 399\n"), "io-bound", "can overlap");
     assert_verdict(supervise(800, "thread (2);" PYTHON " 400\nthread (2);" ON_LOCK " 600\n"),
                    "io-bound", "Overlapping");
 }
