@@ -123,10 +123,12 @@ static void report_on_comparison(const struct comparison *comparison)
     close_as_text(&output);
 }
 
-static void compare_with_itself(struct run *run)
+static void compare_with_itself(struct run *run, const struct rules *rules,
+                                const struct source_options *options)
 {
     struct error err;
-    const struct side_input sides[SIDE_COUNT] = { { &run, 1 }, { &run, 1 } };
+    const struct side_input side = { &run, 1, NULL, rules, options };
+    const struct side_input sides[SIDE_COUNT] = { side, side };
     const struct scope scopes[SIDE_COUNT] = { default_scope(run->profile),
                                               default_scope(run->profile) };
     struct pairing *pairing = pairing_new(sides, &err);
@@ -159,7 +161,7 @@ void exercise_profile(struct profile *profile, const struct rules *rules)
         scope.metric = (metric_id)((scope.metric + 1) % profile->metrics.count);
         report_on(run, scope);
     }
-    compare_with_itself(run);
+    compare_with_itself(run, rules, &no_options);
     for (size_t i = 0; i < COUNT(copies); i++)
         write_and_read_back(profile, copies[i]);
     run_free(run);
