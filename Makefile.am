@@ -132,37 +132,38 @@ libcore_a_SOURCES = \
 	src/model/merge.c src/model/merge.h \
 	src/model/metric.c src/model/metric.h \
 	src/model/profile.c src/model/profile.h \
-	src/readers/bytes.h \
-	src/readers/call_cycles.c src/readers/call_cycles.h \
-	src/readers/callgrind.c \
-	src/readers/callgrind_names.c src/readers/callgrind_names.h \
-	src/readers/code_kind.c src/readers/code_kind.h \
+	src/readers/callgrind/call_cycles.c src/readers/callgrind/call_cycles.h \
+	src/readers/callgrind/callgrind.c \
+	src/readers/callgrind/callgrind_names.c src/readers/callgrind/callgrind_names.h \
 	src/readers/collapsed/collapsed.c \
+	src/readers/collapsed/period.c src/readers/collapsed/period.h \
 	src/readers/collapsed/probe.c src/readers/collapsed/probe.h \
 	src/readers/collapsed/spellings.c src/readers/collapsed/spellings.h \
 	src/readers/collapsed/stacks.c src/readers/collapsed/stacks.h \
 	src/readers/collapsed/syntax.c src/readers/collapsed/syntax.h \
+	src/readers/common/bytes.h \
+	src/readers/common/code_kind.c src/readers/common/code_kind.h \
+	src/readers/common/csv.c src/readers/common/csv.h \
+	src/readers/common/log_lines.c src/readers/common/log_lines.h \
+	src/readers/common/note.c src/readers/common/note.h \
+	src/readers/common/spelt_number.c src/readers/common/spelt_number.h \
+	src/readers/common/stack_tree.c src/readers/common/stack_tree.h \
 	src/readers/cpuprofile.c \
-	src/readers/csv.c src/readers/csv.h \
 	src/readers/gecko/gecko.c \
 	src/readers/gecko/gecko_states.c src/readers/gecko/gecko_states.h \
 	src/readers/gecko/gecko_tables.c src/readers/gecko/gecko_tables.h \
-	src/readers/line_profiler.c \
-	src/readers/line_timings.c src/readers/line_timings.h \
+	src/readers/line_profiler/line_profiler.c \
+	src/readers/line_profiler/line_timings.c src/readers/line_profiler/line_timings.h \
+	src/readers/line_profiler/lprof.c \
+	src/readers/line_profiler/pickle.c src/readers/line_profiler/pickle.h \
 	src/readers/load.c src/readers/load.h \
-	src/readers/log_lines.c src/readers/log_lines.h \
-	src/readers/lprof.c \
-	src/readers/marshal.c src/readers/marshal.h \
 	src/readers/memray_csv.c \
-	src/readers/note.c src/readers/note.h \
-	src/readers/op_jsonl.c \
-	src/readers/op_records.c \
-	src/readers/op_report.c \
-	src/readers/operation_records.c src/readers/operation_records.h \
-	src/readers/perf_script.c \
-	src/readers/perf_syntax.c src/readers/perf_syntax.h \
-	src/readers/period.c src/readers/period.h \
-	src/readers/pickle.c src/readers/pickle.h \
+	src/readers/operations/op_jsonl.c \
+	src/readers/operations/op_records.c \
+	src/readers/operations/op_report.c \
+	src/readers/operations/operation_records.c src/readers/operations/operation_records.h \
+	src/readers/perf_script/perf_script.c \
+	src/readers/perf_script/perf_syntax.c src/readers/perf_script/perf_syntax.h \
 	src/readers/pprof/document.c src/readers/pprof/document.h \
 	src/readers/pprof/locations.c src/readers/pprof/locations.h \
 	src/readers/pprof/pprof.c \
@@ -170,10 +171,11 @@ libcore_a_SOURCES = \
 	src/readers/pprof/schema.h \
 	src/readers/pprof/types.c src/readers/pprof/types.h \
 	src/readers/pprof/wire.c src/readers/pprof/wire.h \
-	src/readers/pstats.c \
-	src/readers/pstats_entry.c src/readers/pstats_entry.h \
-	src/readers/pstats_lines.c src/readers/pstats_lines.h \
-	src/readers/pstats_text.c \
+	src/readers/pstats/marshal.c src/readers/pstats/marshal.h \
+	src/readers/pstats/pstats.c \
+	src/readers/pstats/pstats_entry.c src/readers/pstats/pstats_entry.h \
+	src/readers/pstats/pstats_lines.c src/readers/pstats/pstats_lines.h \
+	src/readers/pstats/pstats_text.c \
 	src/readers/reader.h \
 	src/readers/reader_list.h \
 	src/readers/scalene/python_scopes.c src/readers/scalene/python_scopes.h \
@@ -182,8 +184,6 @@ libcore_a_SOURCES = \
 	src/readers/scalene/scalene_lines.c \
 	src/readers/scalene/scalene_stacks.c \
 	src/readers/speedscope.c \
-	src/readers/spelt_number.c src/readers/spelt_number.h \
-	src/readers/stack_tree.c src/readers/stack_tree.h \
 	src/readers/trace_event/trace.h \
 	src/readers/trace_event/trace_event.c \
 	src/readers/trace_event/trace_events.c \

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "input/json_find.h"
-#include "readers/code_kind.h"
-#include "readers/note.h"
+#include "readers/common/code_kind.h"
+#include "readers/common/note.h"
+#include "readers/common/stack_tree.h"
 #include "readers/reader.h"
-#include "readers/stack_tree.h"
 
 #define MICROSECOND 1e-6
 

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "readers/csv.h"
+#include "readers/common/csv.h"
+#include "readers/common/spelt_number.h"
 #include "readers/reader.h"
-#include "readers/spelt_number.h"
 
 enum column { ALLOCATOR, ALLOCATIONS, SIZE, STACK, THREAD, THREAD_NAME, COLUMN_COUNT };
 

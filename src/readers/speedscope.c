@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "input/json_find.h"
-#include "readers/code_kind.h"
+#include "readers/common/code_kind.h"
+#include "readers/common/stack_tree.h"
 #include "readers/reader.h"
-#include "readers/stack_tree.h"
 
 #define PYINSTRUMENT_INTERVAL 0.001
 

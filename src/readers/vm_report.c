@@ -1,7 +1,7 @@
 /* The profile that a bytecode VM prints between two rules. Several in a log are added up. */
 #include <math.h>
 
-#include "readers/log_lines.h"
+#include "readers/common/log_lines.h"
 #include "readers/reader.h"
 
 #define TITLE " VM Profile "

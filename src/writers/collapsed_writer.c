@@ -4,7 +4,7 @@
 
 #include "model/builder.h"
 #include "readers/collapsed/syntax.h"
-#include "readers/note.h"
+#include "readers/common/note.h"
 #include "writers/samples.h"
 #include "writers/spelling.h"
 #include "writers/writer.h"

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "readers/note.h"
+#include "readers/common/note.h"
 #include "readers/pprof/schema.h"
 #include "writers/protobuf.h"
 #include "writers/samples.h"

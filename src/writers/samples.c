@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "readers/note.h"
+#include "readers/common/note.h"
 
 /* A stated total and a sum can differ by this much through rounding alone. */
 #define ROUNDING_SHARE 1e-9

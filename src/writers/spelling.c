@@ -1,7 +1,7 @@
 #include "writers/spelling.h"
 
 #include "readers/collapsed/syntax.h"
-#include "readers/note.h"
+#include "readers/common/note.h"
 #include "writers/samples.h"
 
 /* What to escape in a frame, from nothing to everything that has a meaning. */

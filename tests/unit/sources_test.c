@@ -212,7 +212,7 @@ TEST(the_editor_gets_the_line_where_it_is_now)
     close_subject(subject);
 }
 
-TEST(forgetting_reads_the_file_again)
+TEST(an_edit_leaves_the_text_that_was_read)
 {
     write_scratch_file("a.py", WORK("old"));
     struct subject subject = open_subject("a.py", 1, 2, &no_options);
@@ -296,6 +296,6 @@ RUN_TESTS(IN_SCRATCH_FOLDER(each_place_outranks_the_next),
           IN_SCRATCH_FOLDER(an_edited_file_gets_a_warning),
           IN_SCRATCH_FOLDER(unusual_layouts_still_fit),
           IN_SCRATCH_FOLDER(the_editor_gets_the_line_where_it_is_now),
-          IN_SCRATCH_FOLDER(forgetting_reads_the_file_again),
+          IN_SCRATCH_FOLDER(an_edit_leaves_the_text_that_was_read),
           IN_SCRATCH_FOLDER(embedded_text_comes_first_and_keeps_its_gaps),
           IN_SCRATCH_FOLDER(a_revision_gives_the_old_text_and_runs_nothing))

@@ -1,10 +1,10 @@
 /* Collapsed stacks: "root;...;leaf WEIGHT", one to a line. */
-#include "readers/code_kind.h"
+#include "readers/collapsed/period.h"
 #include "readers/collapsed/probe.h"
 #include "readers/collapsed/stacks.h"
 #include "readers/collapsed/syntax.h"
-#include "readers/note.h"
-#include "readers/period.h"
+#include "readers/common/code_kind.h"
+#include "readers/common/note.h"
 #include "readers/reader.h"
 
 #define MICROSECONDS_PER_SECOND 1e6

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "readers/code_kind.h"
 #include "readers/collapsed/syntax.h"
-#include "readers/note.h"
+#include "readers/common/code_kind.h"
+#include "readers/common/note.h"
 
 static struct span plain(const struct stack_parser *parser, struct span text, struct buffer *room)
 {

@@ -1,6 +1,6 @@
 #include "readers/collapsed/syntax.h"
 
-#include "readers/code_kind.h"
+#include "readers/common/code_kind.h"
 
 static bool is_blank(char byte)
 {

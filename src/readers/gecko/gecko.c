@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "input/json_find.h"
+#include "readers/common/stack_tree.h"
 #include "readers/gecko/gecko_states.h"
 #include "readers/reader.h"
-#include "readers/stack_tree.h"
 
 #define MILLISECOND 1e-3
 

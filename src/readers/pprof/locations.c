@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "readers/code_kind.h"
+#include "readers/common/code_kind.h"
 #include "readers/pprof/wire.h"
 
 enum { CACHE_LINE = 64 };

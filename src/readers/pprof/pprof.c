@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
-#include "readers/code_kind.h"
+#include "readers/common/code_kind.h"
 #include "readers/pprof/locations.h"
 #include "readers/pprof/probe.h"
 #include "readers/pprof/types.h"

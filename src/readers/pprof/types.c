@@ -1,6 +1,6 @@
 #include "readers/pprof/types.h"
 
-#include "readers/note.h"
+#include "readers/common/note.h"
 #include "readers/pprof/wire.h"
 
 static const struct known_unit {

@@ -1,5 +1,5 @@
 /* From an event's name and category to its function and its operation. */
-#include "readers/code_kind.h"
+#include "readers/common/code_kind.h"
 #include "readers/trace_event/trace.h"
 
 /* PyTorch's categories, and after each its old spelling. */
