@@ -126,6 +126,8 @@ libcore_a_SOURCES = \
 	src/input/limits.h \
 	src/input/stream.c src/input/stream.h \
 	src/model/builder.c src/model/builder.h \
+	src/model/builder_figures.c \
+	src/model/builder_state.h \
 	src/model/copy.c src/model/copy.h \
 	src/model/freeze.c src/model/freeze.h \
 	src/model/mean.c src/model/mean.h \

@@ -80,7 +80,10 @@ static void add_main_column(struct app *app, struct layout *layout, struct rect 
         folds_bars ? 1 : larger(smaller(wanted_height(app, SLOT_BARS, area.height / 3), most), 1);
     if (holds_advice)
         add_box(&column, SLOT_ADVICE, 1, true, true);
-    if (!holds_advice || column.rest.height - bars_height > LEAST_USEFUL_HEIGHT)
+    /* Folded, a comparison without buckets would only repeat the headline above it. */
+    bool has_news =
+        !app->comparing || !folds_bars || app->analysis->breakdown.scheme != SCHEME_NONE;
+    if (!holds_advice || (has_news && column.rest.height - bars_height > LEAST_USEFUL_HEIGHT))
         add_box(&column, SLOT_BARS, bars_height, folds_bars, !holds_advice || !folds_bars);
     add_view_and_source(app, &column);
 }

@@ -3,7 +3,7 @@
 #include <limits.h>
 
 enum { BASIC_COUNT = 8, FIRST_CUBE = 16, FIRST_GREY = 232, XTERM_COUNT = 256, GREY_SPREAD = 40 };
-enum { BASIC_BLACK = 0, BASIC_WHITE = 7, NO_COLOUR = -1 };
+enum { BASIC_BLACK = 0, BASIC_BLUE = 4, BASIC_WHITE = 7, NO_COLOUR = -1 };
 
 struct rgb {
     int part[3];
@@ -56,7 +56,7 @@ static int nearest_basic(struct rgb colour)
     if (high - low < GREY_SPREAD)
         return high < 16 ? BASIC_BLACK : low > 240 ? BASIC_WHITE : NO_COLOUR;
     for (int i = 0; i < 3; i++)
-        if ((colour.part[i] - low) * 10 > (high - low) * 7)
+        if ((colour.part[i] - low) * 10 > (high - low) * 6)
             basic |= 1 << i;
     return basic;
 }
@@ -80,7 +80,14 @@ struct terminal_look look_in_palette(struct look look, enum palette palette)
         colour_in_palette(look.paper, palette),
         look.attributes,
     };
-    if (look.paper.kind != COLOUR_DEFAULT && shown.ink != NO_COLOUR && shown.ink == shown.paper)
-        shown.ink = shown.paper == BASIC_WHITE ? BASIC_BLACK : BASIC_WHITE;
+    /* How well one of the eight colours reads on another is up to the terminal; reversed text
+     * always reads well. */
+    bool is_stand_in = palette == PALETTE_BASIC &&
+                       (look.paper.kind == COLOUR_RGB || look.paper.value >= BASIC_COUNT);
+    if (is_stand_in && shown.paper != NO_COLOUR) {
+        shown.ink = shown.paper == BASIC_BLUE ? NO_COLOUR : shown.paper;
+        shown.paper = NO_COLOUR;
+        shown.attributes |= ATTRIBUTE_REVERSE;
+    }
     return shown;
 }

@@ -91,7 +91,10 @@ TEST(the_editor_and_the_clipboard_get_the_cursor_line)
     assert_int_equal(screen->app.request, REQUEST_EDIT);
     assert_contains(screen->app.request_text, "src/orders.py");
     assert_int_equal(screen->app.request_line, 12);
-    screen_press(screen, "Enter k y");
+    screen->app.request = REQUEST_NONE;
+    screen_press(screen, "Enter Enter");
+    assert_int_equal(screen->app.request, REQUEST_NONE);
+    screen_press(screen, "k y");
     assert_int_equal(screen->app.request, REQUEST_COPY);
     assert_contains(screen->app.request_text, "orders.py:11");
     screen_close(screen);

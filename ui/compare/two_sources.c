@@ -127,7 +127,11 @@ static void draw_rows(struct app *app, struct two_sources *pane, struct canvas c
 static void write_labels(const struct two_sources *pane, struct drawing *drawing)
 {
     const struct facing *facing = &pane->facing;
-    struct place now = facing_place(facing, pane->cursor.at, SIDE_NEW);
+    size_t row = pane->cursor.at;
+    /* A line that was replaced speaks for itself, not for the one that now faces it. */
+    bool is_replaced = pane->side == SIDE_BASE && facing_place(facing, row, SIDE_BASE).line &&
+                       facing->rows.items[row].is_edit;
+    struct place now = is_replaced ? NO_PLACE : facing_place(facing, row, SIDE_NEW);
     enum side side = now.line ? SIDE_NEW : pane->side;
     struct place place = now.line ? now : pane->place;
     value_print(
@@ -138,7 +142,7 @@ static void write_labels(const struct two_sources *pane, struct drawing *drawing
         buffer_add_text(&drawing->remark, "base run's line");
 
     struct change change =
-        facing_change(facing, pane->cursor.at, facing_leading_side(facing, pane->cursor.at));
+        facing_change(facing, row, is_replaced ? SIDE_BASE : facing_leading_side(facing, row));
     if (change.amounts[SIDE_BASE] == 0 && change.amounts[SIDE_NEW] == 0)
         return;
     buffer_printf(&drawing->remark, "%s%s %s", side == SIDE_BASE ? " · " : "",

@@ -171,9 +171,10 @@ static void draw_time_bar(struct canvas cell, const struct code *code, uint32_t 
 static double gpu_use(const struct code *code, uint32_t number)
 {
     const struct tally *time = code->analysis->by_role[ROLE_GPU_TIME];
-    if (code->analysis->tally->has_lines)
-        return line_gpu_percent(code->analysis, code_line(code, number));
-    return time ? percent_of(code_cost(code, time, number).total, time->whole) : 0;
+    line_id line = code_line(code, number);
+    if (line != NO_ID || !time)
+        return line_gpu_percent(code->analysis, line);
+    return percent_of(code_cost(code, time, number).total, time->whole);
 }
 
 static void draw_column(struct canvas cell, const struct gutter_column *column,

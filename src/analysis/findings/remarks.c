@@ -108,6 +108,9 @@ static void remark_on_peak(struct situation *situation, const struct digest *dig
 
 static void remark_on_hot_line(struct situation *situation, const struct digest *digest)
 {
+    /* PyTorch gives each function one line, which stands for all of it. */
+    if (digest->profile->recording.recorder == RECORDER_PYTORCH)
+        return;
     struct culprit culprit = find_hottest_line(digest);
     if (!digest_is_of_time(digest) || !exceeds(culprit.share, 30))
         return;
