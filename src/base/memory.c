@@ -4,8 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/status.h"
+
+enum { HUGE_TABLE_SIZE = 2 << 20 };
 
 void out_of_memory(void)
 {
@@ -21,16 +25,30 @@ static void *checked(void *memory)
     return memory;
 }
 
+/* Large tables are read at random, so huge pages save both page faults and TLB misses. */
+static void *in_huge_pages(void *memory, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    if (size >= HUGE_TABLE_SIZE) {
+        size_t lead = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)memory - lead, lead + size, MADV_HUGEPAGE);
+    }
+#else
+    (void)size;
+#endif
+    return memory;
+}
+
 void *xcalloc(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size));
+    return in_huge_pages(checked(calloc(count ? count : 1, size)), count * size);
 }
 
 void *xreallocarray(void *old, size_t count, size_t size)
 {
     if (count > SIZE_MAX / size)
         out_of_memory();
-    return checked(realloc(old, (count ? count : 1) * size));
+    return in_huge_pages(checked(realloc(old, (count ? count : 1) * size)), count * size);
 }
 
 char *xstrdup(const char *text)
