@@ -408,7 +408,8 @@ class OtherRecorder(RecordTest):
             with tempfile.TemporaryDirectory() as folder:
                 command = [HOTLINE, "record", "--with", cls.recorder, "--", cls.python, "-c", ""]
                 said = subprocess.run(command, cwd=folder, capture_output=True, text=True).stderr
-            is_refused = re.search("not installed|not allowed|cannot read|cannot record", said)
+            refusals = r"not installed|not allowed|cannot read(?!.* native frames)|cannot record"
+            is_refused = re.search(refusals, said)
             cls.obstacle = is_refused and said.strip()
 
     def setUp(self):

@@ -141,6 +141,14 @@ TEST(a_line_over_30_percent_is_pointed_out)
     assert_false(ends_in_advice(among_small_functions(WAITING, 300), "hot-line"));
 }
 
+TEST(a_pytorch_function_is_not_taken_for_one_line)
+{
+    const char *sampled = "# hotline: metric=time role=time python=yes recorder=py-spy\n" WAITING;
+    const char *traced = "# hotline: metric=time role=time python=yes recorder=pytorch\n" WAITING;
+    assert_true(ends_in_advice(among_small_functions(sampled, 301), "hot-line"));
+    assert_false(ends_in_advice(among_small_functions(traced, 301), "hot-line"));
+}
+
 TEST(a_mixed_profile_says_which_part_each_item_is_for_and_ranks_them)
 {
     struct conclusion mixed = mix(PYTHON, 550, WAITING);
@@ -374,6 +382,7 @@ RUN_TESTS(cmocka_unit_test(each_verdict_starts_at_its_threshold),
           cmocka_unit_test(confidence_rises_at_its_threshold),
           cmocka_unit_test(the_top_hotspot_is_named_if_it_holds_the_gil),
           cmocka_unit_test(a_line_over_30_percent_is_pointed_out),
+          cmocka_unit_test(a_pytorch_function_is_not_taken_for_one_line),
           cmocka_unit_test(a_mixed_profile_says_which_part_each_item_is_for_and_ranks_them),
           cmocka_unit_test(parked_threads_stay_in_the_shares_but_not_in_the_verdict),
           cmocka_unit_test(inputs_combine_as_the_mean_of_their_shares),
