@@ -251,6 +251,7 @@ libcore_a_SOURCES = \
 	src/tables/listing.c src/tables/listing.h \
 	src/tables/memory_table.c src/tables/memory_table.h \
 	src/tables/operation_table.c \
+	src/tables/run_cells.h \
 	src/tables/run_tables.h \
 	src/tables/short_names.c src/tables/short_names.h \
 	src/tables/table.c src/tables/table.h \

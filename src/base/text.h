@@ -14,6 +14,9 @@ void text_encode(struct buffer *out, uint32_t character);
  * for anything else that could steer a terminal or reorder text. */
 uint32_t text_safe_character(uint32_t character);
 
+/* Part of an identifier, which may be in any script. */
+bool is_word_byte(char byte);
+
 /* Of two widths. */
 static inline int smaller(int a, int b)
 {

@@ -1,13 +1,7 @@
 #include "calls/call_text.h"
 
-#include <ctype.h>
-
+#include "base/text.h"
 #include "source/outline.h"
-
-static bool is_word_byte(char byte)
-{
-    return isalnum((unsigned char)byte) || byte == '_' || (unsigned char)byte >= 0x80;
-}
 
 /* "sleep" for <built-in method time.sleep>, "sort" for <method 'sort' of 'list' objects>. */
 static struct span name_in_source(struct span name)

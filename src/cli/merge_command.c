@@ -39,8 +39,7 @@ static void tell_what_was_left(const struct writer *writer, const struct profile
         tell_user("%s", sum->caveats.items[i]);
     if (!writer->holds_every_metric && sum->metrics.count > 1)
         tell_user("Of %zu metrics, only %s was written: the format (%s) holds one.",
-                  sum->metrics.count, sum->metrics.items[sum->recording.default_metric].name,
-                  writer->name);
+                  sum->metrics.count, default_metric(sum)->name, writer->name);
 }
 
 enum status run_merge(const struct options *options, struct error *err)

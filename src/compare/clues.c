@@ -159,11 +159,6 @@ struct body clue_namesake(struct clues *clues, enum side side, struct body body)
     return clue_nth_body(clues, other_side(side), file, index);
 }
 
-static const struct metric *weighed_metric(const struct profile *profile)
-{
-    return &profile->metrics.items[profile->recording.default_metric];
-}
-
 static double sum_of_selves(const struct metric *metric)
 {
     const figures *selves = metric->frames.count ? &metric->frames : &metric->samples;
@@ -189,7 +184,7 @@ static void weigh_frame(struct weights *weights, struct frame frame, double weig
 
 static struct weights weigh(const struct profile *profile, double unit)
 {
-    const struct metric *metric = weighed_metric(profile);
+    const struct metric *metric = default_metric(profile);
     struct weights weights = {
         .stacks = xcalloc(profile->stacks.count, sizeof(double)),
         .functions = xcalloc(profile->functions.count, sizeof(double)),
@@ -218,8 +213,8 @@ const struct weights *clue_weights(struct clues *clues, enum side side)
     struct side_clues *own = &clues->sides[side];
     if (own->weights.functions)
         return &own->weights;
-    const struct metric *metric = weighed_metric(own->profile);
-    const struct metric *other = weighed_metric(clues->sides[other_side(side)].profile);
+    const struct metric *metric = default_metric(own->profile);
+    const struct metric *other = default_metric(clues->sides[other_side(side)].profile);
     double unit = weight_unit(metric);
     if (other->unit == metric->unit)
         unit = fmax(unit, weight_unit(other));

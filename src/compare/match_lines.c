@@ -204,8 +204,7 @@ static uint64_t text_of_stray_line(void *context, enum side side, line_id id)
 static void list_doubtful_files(struct clues *clues)
 {
     const struct side_clues *base = &clues->sides[SIDE_BASE];
-    const figures *selves =
-        &base->profile->metrics.items[base->profile->recording.default_metric].frames;
+    const figures *selves = &default_metric(base->profile)->frames;
     bool *is_mine = xcalloc(base->profile->files.count, sizeof *is_mine);
     for (frame_id id = 0; id < base->profile->frames.count; id++) {
         struct frame frame = base->profile->frames.items[id];

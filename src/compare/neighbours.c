@@ -42,7 +42,7 @@ static void collect_links(struct neighbourhood *area, struct clues *clues, enum 
     const struct profile *profile = clues->sides[side].profile;
     const struct weights *weights = clue_weights(clues, side);
     const function_id *partners = clues->pairing->of[ROW_FUNCTION].partners[side];
-    const figures *totals = &profile->metrics.items[profile->recording.default_metric].edge_totals;
+    const figures *totals = &default_metric(profile)->edge_totals;
     struct id_map known = { 0 };
     for (uint32_t id = 0; id < profile->edges.count; id++) {
         struct edge edge = profile->edges.items[id];

@@ -68,11 +68,6 @@ void merger_discard(struct merger *merger)
     free(merger);
 }
 
-static const struct metric *default_metric(const struct profile *profile)
-{
-    return &profile->metrics.items[profile->recording.default_metric];
-}
-
 static enum shape shape_of(const struct profile *profile)
 {
     if (default_metric(profile)->frames.count)

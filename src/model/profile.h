@@ -239,4 +239,9 @@ static inline double figure_at(const figures *values, uint32_t row, double missi
     return row < values->count ? values->items[row] : missing;
 }
 
+static inline const struct metric *default_metric(const struct profile *profile)
+{
+    return &profile->metrics.items[profile->recording.default_metric];
+}
+
 #endif

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/analysis.h"
+#include "tables/run_cells.h"
 #include "tables/run_tables.h"
 
 /* The return statistics count two different things, and each has its own base. */
@@ -19,11 +20,6 @@ static const struct return_kind {
     { "young-trunc", OF_RETURNS, "of returns: by truncating the young heap" },
     { "slow", OF_RETURNS, "of returns: by the slow path" },
 };
-
-static const struct profile *profile_of(struct cell cell)
-{
-    return ((const struct analysis *)cell.subject)->profile;
-}
 
 static size_t counter_count(struct cell cell)
 {

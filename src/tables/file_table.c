@@ -1,12 +1,8 @@
 #include <math.h>
 
 #include "tables/cost_columns.h"
+#include "tables/run_cells.h"
 #include "tables/run_tables.h"
-
-static const struct analysis *analysis_of(struct cell cell)
-{
-    return cell.subject;
-}
 
 static struct value path_of(struct cell cell)
 {
@@ -31,12 +27,6 @@ static struct value gpu_percent_of(struct cell cell)
         return value_amount(stated->files[cell.row].self, UNIT_PERCENT);
     struct cost cost = time->files[cell.row];
     return value_amount(percent_of(fmax(cost.self, cost.total), time->whole), UNIT_PERCENT);
-}
-
-static bool has_gpu(struct cell cell)
-{
-    return analysis_of(cell)->by_role[ROLE_GPU_PERCENT] ||
-           analysis_of(cell)->by_role[ROLE_GPU_TIME];
 }
 
 static struct place place_of(struct cell cell)

@@ -1,12 +1,8 @@
 #include <math.h>
 
 #include "tables/cost_columns.h"
+#include "tables/run_cells.h"
 #include "tables/run_tables.h"
-
-static const struct profile *profile_of(struct cell cell)
-{
-    return ((const struct analysis *)cell.subject)->profile;
-}
 
 static const struct function *function_of(struct cell cell)
 {

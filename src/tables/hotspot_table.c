@@ -1,12 +1,8 @@
 #include <math.h>
 
 #include "analysis/analysis.h"
+#include "tables/run_cells.h"
 #include "tables/run_tables.h"
-
-static const struct analysis *analysis_of(struct cell cell)
-{
-    return cell.subject;
-}
 
 static const struct hotspot *hotspot_of(struct cell cell)
 {

@@ -1,10 +1,6 @@
 #include "analysis/analysis.h"
+#include "tables/run_cells.h"
 #include "tables/run_tables.h"
-
-static const struct analysis *analysis_of(struct cell cell)
-{
-    return cell.subject;
-}
 
 static const struct leak *leak_of(struct cell cell)
 {

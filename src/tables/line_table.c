@@ -1,10 +1,6 @@
 #include "tables/cost_columns.h"
+#include "tables/run_cells.h"
 #include "tables/run_tables.h"
-
-static const struct analysis *analysis_of(struct cell cell)
-{
-    return cell.subject;
-}
 
 static struct place place_of(struct cell cell)
 {
@@ -51,12 +47,6 @@ static struct value gpu_percent_of(struct cell cell)
 {
     double percent = line_gpu_percent(cell.subject, cell.row);
     return with_tone(value_amount(percent, UNIT_PERCENT), percent == 0 ? TONE_QUIET : TONE_PLAIN);
-}
-
-static bool has_gpu(struct cell cell)
-{
-    return analysis_of(cell)->by_role[ROLE_GPU_PERCENT] ||
-           analysis_of(cell)->by_role[ROLE_GPU_TIME];
 }
 
 static const struct column columns[] = {

@@ -4,6 +4,7 @@
 
 #include "analysis/timeline.h"
 #include "tables/cost_columns.h"
+#include "tables/run_cells.h"
 #include "tables/run_tables.h"
 
 static const enum role memory_roles[] = { ROLE_PEAK_MEMORY, ROLE_LIVE_MEMORY, ROLE_ALLOCATED,
@@ -19,11 +20,6 @@ enum role leading_memory_role(const struct analysis *analysis)
             leading = memory_roles[i];
     }
     return leading;
-}
-
-static const struct profile *profile_of(struct cell cell)
-{
-    return ((const struct analysis *)cell.subject)->profile;
 }
 
 static struct cell leading_cell(struct cell cell)

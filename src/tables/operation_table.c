@@ -2,17 +2,8 @@
 
 #include "analysis/analysis.h"
 #include "analysis/operations.h"
+#include "tables/run_cells.h"
 #include "tables/run_tables.h"
-
-static const struct analysis *analysis_of(struct cell cell)
-{
-    return cell.subject;
-}
-
-static const struct profile *profile_of(struct cell cell)
-{
-    return analysis_of(cell)->profile;
-}
 
 /* The footer, and a column's heading, stand for all operations together. */
 static struct operation operation_of(struct cell cell)

@@ -12,11 +12,6 @@
 /* From here on the digits that we print leave no room for a fraction. */
 #define WHOLE_FROM 1e12
 
-static const struct metric *default_metric(const struct profile *profile)
-{
-    return &profile->metrics.items[profile->recording.default_metric];
-}
-
 /* Whether a file without our note would be read as the same kind of recording. */
 static bool is_plain_recording(const struct profile *profile)
 {

@@ -62,7 +62,7 @@ static void choose_metrics(struct pprof_writer *writer)
         if (id != profile->recording.default_metric && is_on_stacks(&profile->metrics.items[id]))
             ARRAY_PUSH(writer->metrics, &profile->metrics.items[id]);
     ARRAY_SORT(writer->metrics, by_metric_name);
-    ARRAY_PUSH(writer->metrics, &profile->metrics.items[profile->recording.default_metric]);
+    ARRAY_PUSH(writer->metrics, default_metric(profile));
 }
 
 static void put_value_type(struct pprof_writer *writer, unsigned field, const struct metric *metric)

@@ -15,7 +15,7 @@ bool is_on_stacks(const struct metric *metric)
 
 bool require_stacks(const struct profile *profile, const char *format, struct error *err)
 {
-    if (is_on_stacks(&profile->metrics.items[profile->recording.default_metric]))
+    if (is_on_stacks(default_metric(profile)))
         return true;
     return fail(err, 0,
                 "cannot be written as %s: the figures of these profiles (%s) are not on whole "

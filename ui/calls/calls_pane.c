@@ -11,12 +11,6 @@ struct calls_pane {
     struct tree_form tree;
 };
 
-static bool has_trees(const struct app *app)
-{
-    struct call_subject subject = shown_subject(app);
-    return subject_has_stacks(&subject);
-}
-
 static void release(void *state)
 {
     struct calls_pane *pane = state;
@@ -27,7 +21,7 @@ static void release(void *state)
 static void refresh(struct app *app, void *state, enum refresh why)
 {
     struct calls_pane *pane = state;
-    if (!has_trees(app))
+    if (!shows_stacks(app))
         pane->form = FORM_RELATIVES;
     if (pane->form == FORM_RELATIVES)
         relatives_form_load(app, &pane->relatives);
@@ -51,7 +45,7 @@ static bool act(struct app *app, void *state, enum action action)
     if (action != ACTION_NEXT_FORM)
         return pane->form == FORM_RELATIVES ? relatives_form_act(app, &pane->relatives, action)
                                             : tree_form_act(app, &pane->tree, action);
-    if (!has_trees(app)) {
+    if (!shows_stacks(app)) {
         app_say(app, "A tree needs whole stacks, and this profile has only callers and callees");
         return true;
     }
@@ -92,7 +86,7 @@ static bool offers(struct app *app, enum action action)
         return pane->form == FORM_RELATIVES && pane->relatives.trail.count > 1;
     if (action == ACTION_TOGGLE)
         return pane->form != FORM_RELATIVES;
-    return action != ACTION_NEXT_FORM || has_trees(app);
+    return action != ACTION_NEXT_FORM || shows_stacks(app);
 }
 
 static const struct hint hints[] = {

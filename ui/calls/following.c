@@ -9,6 +9,12 @@ struct call_subject shown_subject(const struct app *app)
                           : subject_of_run(app->analysis);
 }
 
+bool shows_stacks(const struct app *app)
+{
+    struct call_subject subject = shown_subject(app);
+    return subject_has_stacks(&subject);
+}
+
 void update_tree(const struct app *app, struct call_tree *tree, struct tree_stamp *stamp,
                  struct ranking ranking, bool folds)
 {

@@ -6,6 +6,7 @@
 #include "ui/app.h"
 
 struct call_subject shown_subject(const struct app *app);
+bool shows_stacks(const struct app *app);
 
 /* What a tree was built from. */
 struct tree_stamp {

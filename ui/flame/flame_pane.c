@@ -227,10 +227,5 @@ static const struct pane_type flame_pane = {
     .offers = offers,
 };
 
-static bool has_stacks(const struct app *app)
-{
-    struct call_subject subject = shown_subject(app);
-    return subject_has_stacks(&subject);
-}
-
-const struct view flame_view = { ACTION_FLAME, "Flame", has_stacks, &flame_pane, .is_tall = true };
+const struct view flame_view = { ACTION_FLAME, "Flame", shows_stacks, &flame_pane,
+                                 .is_tall = true };

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/path.h"
+#include "base/text.h"
 
 struct quote {
     const char *open, *close; /* a NULL `close` is the end of the line */
@@ -82,11 +83,6 @@ static size_t quoted_length(struct lexer *lexer, struct span line, size_t at)
     if (!quote->spans_lines)
         lexer->open_quote = 0;
     return line.length;
-}
-
-static bool is_word_byte(char byte)
-{
-    return isalnum((unsigned char)byte) || byte == '_' || (unsigned char)byte >= 0x80;
 }
 
 static enum style take_word(struct lexer *lexer, struct span line, size_t *length)
