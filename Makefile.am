@@ -123,6 +123,7 @@ libcore_a_SOURCES = \
 	src/input/json.c src/input/json.h \
 	src/input/json_find.c src/input/json_find.h \
 	src/input/json_mend.c src/input/json_mend.h \
+	src/input/json_scan.c src/input/json_scan.h \
 	src/input/limits.h \
 	src/input/stream.c src/input/stream.h \
 	src/model/builder.c src/model/builder.h \

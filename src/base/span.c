@@ -1,5 +1,6 @@
 #include "base/span.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -162,13 +163,35 @@ bool span_to_u32(struct span text, uint32_t *value)
     return true;
 }
 
+/* Digits with at most one point. While they and the power of ten are exact as doubles, one division
+ * rounds as strtod does, in a tenth of its time. */
+static bool to_short_decimal(struct span text, double *value)
+{
+    enum { LONGEST = 19 }; /* so that neither integer overflows */
+    if (text.length > LONGEST)
+        return false;
+    uint64_t digits = 0, scale = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        unsigned digit = (unsigned)(text.start[i] - '0');
+        if (digit <= 9) {
+            digits = digits * 10 + digit;
+            scale *= 10;
+        } else if (text.start[i] == '.' && i > 0 && scale == 0) {
+            scale = 1;
+        } else {
+            return false;
+        }
+    }
+    if (text.length == 0 || (scale && digits > (uint64_t)1 << DBL_MANT_DIG))
+        return false;
+    *value = scale ? (double)digits / (double)scale : (double)digits;
+    return true;
+}
+
 bool span_to_double(struct span text, double *value)
 {
-    uint64_t whole;
-    if (span_to_u64(text, &whole)) {
-        *value = (double)whole;
+    if (to_short_decimal(text, value))
         return true;
-    }
     char digits[64];
     if (text.length == 0 || text.length >= sizeof digits)
         return false;

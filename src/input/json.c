@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "input/json_mend.h"
+
 enum { FIRST_LOOK = 4096 };
 
 struct json json_open(struct input *in, struct error *err)
@@ -14,12 +16,11 @@ struct json json_open(struct input *in, struct error *err)
 bool json_close(struct json *json)
 {
     for (size_t i = 0; i < JSON_FILTER_LIMIT; i++) {
-        buffer_free(&json->picked[i].written);
-        cJSON_Delete(json->picked[i].value);
+        buffer_free(&json->picked[i].text);
+        cJSON_Delete(json->picked[i].parsed);
     }
     cJSON_Delete(json->record);
     buffer_free(&json->key);
-    buffer_free(&json->member);
     buffer_free(&json->mended);
     return !json->failed;
 }
@@ -76,40 +77,34 @@ static bool take(struct json *json, char wanted)
     return true;
 }
 
-/* Consumes one value. `options` need only give the filter, if there is one. */
-static bool take_value(struct json *json, struct mend_options options, struct buffer *out)
+/* Consumes one value, and gives it as written until the next peek. Empty on failure. */
+static struct span take_value(struct json *json, struct json_sieve *sieve)
 {
     json_peek(json);
     for (size_t wanted = FIRST_LOOK; !json->failed;) {
         struct span bytes = input_peek(json->in, wanted);
+        struct scan_options options = { input_exhausted(json->in), NESTING_LIMIT - json->depth,
+                                        sieve };
         size_t used;
-        options.last = input_exhausted(json->in);
-        options.depth_limit = NESTING_LIMIT - json->depth;
-        enum mending result = json_mend(bytes, options, out, &used);
-        if (result == MEND_DONE) {
+        enum scanning result = json_scan(bytes, options, &used);
+        if (result == SCAN_DONE) {
             input_consume(json->in, used);
             json->expects_comma = true;
-            return true;
+            return span_head(bytes, used);
         }
-        if (result == MEND_NEEDS_MORE && !input_exhausted(json->in)) {
+        if (result == SCAN_NEEDS_MORE && !options.last) {
             if (bytes.length > JSON_RECORD_LIMIT)
                 json_fail(json, "a JSON record is larger than the limit of 256 MiB");
             wanted =
                 bytes.length < JSON_RECORD_LIMIT / 2 ? bytes.length * 2 : JSON_RECORD_LIMIT + 1;
             continue;
         }
-        input_consume(json->in, result == MEND_NEEDS_MORE ? bytes.length : used);
-        if (result == MEND_TOO_DEEP)
+        input_consume(json->in, result == SCAN_NEEDS_MORE ? bytes.length : used);
+        if (result == SCAN_TOO_DEEP)
             json_fail(json, "the JSON nests deeper than the limit of 1,000");
         fail_unexpected(json, "a value, or its end");
     }
-    return false;
-}
-
-/* Leaves the value in `mended`. */
-static bool take_copy(struct json *json)
-{
-    return take_value(json, (struct mend_options){ 0 }, &json->mended);
+    return SPAN("");
 }
 
 static bool enter(struct json *json, char bracket)
@@ -163,12 +158,23 @@ bool json_next_object_in_open_array(struct json *json)
     return separated;
 }
 
-static cJSON *parse_mended(struct json *json)
+static cJSON *parse(struct json *json, struct span written)
 {
-    cJSON *value = cJSON_ParseWithLength(json->mended.bytes, json->mended.length);
+    cJSON *value = json->failed ? NULL : json_parse_mended(written, &json->mended);
     if (!value)
         json_fail(json, "the JSON before this is damaged, or too large for memory");
     return value;
+}
+
+static bool is_plain_string(struct span written)
+{
+    return span_starts_with(written, "\"") && span_find_byte(written, '\\') == NOT_FOUND;
+}
+
+static void copy_unquoted(struct buffer *out, struct span string)
+{
+    buffer_truncate(out, 0);
+    buffer_add(out, (struct span){ string.start + 1, string.length - 2 });
 }
 
 bool json_next_key(struct json *json, struct span *key)
@@ -177,14 +183,12 @@ bool json_next_key(struct json *json, struct span *key)
         return false;
     if (json_peek(json) != '"')
         fail_unexpected(json, "a key");
-    if (!take_copy(json))
-        return false;
-    buffer_truncate(&json->key, 0);
-    struct span quoted = buffer_span(&json->mended);
-    if (span_find_byte(quoted, '\\') == NOT_FOUND) {
-        buffer_add(&json->key, span_from(span_head(quoted, quoted.length - 1), 1));
+    struct span written = take_value(json, NULL);
+    if (is_plain_string(written)) {
+        copy_unquoted(&json->key, written);
     } else {
-        cJSON *text = parse_mended(json);
+        cJSON *text = parse(json, written);
+        buffer_truncate(&json->key, 0);
         buffer_add(&json->key, json_as_text(text));
         cJSON_Delete(text);
     }
@@ -197,45 +201,36 @@ bool json_next_key(struct json *json, struct span *key)
 const cJSON *json_record(struct json *json)
 {
     cJSON_Delete(json->record);
-    json->record = take_copy(json) ? parse_mended(json) : NULL;
-    return json->record;
+    return json->record = parse(json, take_value(json, NULL));
 }
 
-/* Adds a member's value to the array in `mended`, unless it is the same as last time. */
-static bool add_if_changed(struct json *json, struct json_picked *picked, struct span written)
+static const cJSON *pick_member(struct json *json, struct json_picked *picked, struct span written)
 {
-    if (written.length == 0 || span_equal(written, buffer_span(&picked->written)))
-        return false;
-    buffer_truncate(&picked->written, 0);
-    buffer_add(&picked->written, written);
-    buffer_add_byte(&json->mended, json->mended.length ? ',' : '[');
-    struct mend_options options = { .last = true, .depth_limit = NESTING_LIMIT };
-    size_t used;
-    json_mend(written, options, &json->member, &used);
-    buffer_add(&json->mended, buffer_span(&json->member));
-    return true;
+    if (is_plain_string(written)) {
+        copy_unquoted(&picked->text, written);
+        picked->plain.type = cJSON_String;
+        picked->plain.valuestring = picked->text.bytes;
+    } else if (span_to_double(written, &picked->plain.valuedouble)) {
+        picked->plain.type = cJSON_Number;
+    } else {
+        cJSON_Delete(picked->parsed);
+        return picked->parsed = parse(json, written);
+    }
+    return &picked->plain;
 }
 
 void json_pick(struct json *json, const struct json_filter *filter, const cJSON **members)
 {
-    struct span written[JSON_FILTER_LIMIT];
-    size_t changed[JSON_FILTER_LIMIT], changed_count = 0;
-    take_value(json, (struct mend_options){ .filter = filter, .members = written }, NULL);
-    buffer_truncate(&json->mended, 0);
-    for (size_t i = 0; !json->failed && i < filter->count; i++)
-        if (add_if_changed(json, &json->picked[i], written[i]))
-            changed[changed_count++] = i;
-    if (changed_count) {
-        buffer_add_byte(&json->mended, ']');
-        cJSON *values = parse_mended(json);
-        for (size_t i = 0; i < changed_count; i++) {
-            cJSON_Delete(json->picked[changed[i]].value);
-            json->picked[changed[i]].value = cJSON_DetachItemFromArray(values, 0);
-        }
-        cJSON_Delete(values);
-    }
+    struct json_sieve *sieve = &json->sieve;
+    if (sieve->filter != filter)
+        *sieve = json_sieve_for(filter);
+    take_value(json, sieve);
     for (size_t i = 0; i < filter->count; i++)
-        members[i] = !json->failed && written[i].length ? json->picked[i].value : NULL;
+        members[i] = NULL;
+    for (uint32_t left = sieve->found; left && !json->failed; left &= left - 1) {
+        int i = __builtin_ctz(left);
+        members[i] = pick_member(json, &json->picked[i], sieve->written[i]);
+    }
 }
 
 /* Goes element by element, so that a long array need not be at hand all at once. */
@@ -244,21 +239,20 @@ void json_skip(struct json *json)
     char next = json_peek(json);
     struct span key;
     if (next != '{' && next != '[')
-        take_value(json, (struct mend_options){ 0 }, NULL);
+        take_value(json, NULL);
     else if (enter(json, next))
         while (next == '{' ? json_next_key(json, &key) : json_next_item(json))
-            take_value(json, (struct mend_options){ 0 }, NULL);
+            take_value(json, NULL);
 }
 
 double json_read_number(struct json *json)
 {
-    uint64_t whole;
-    if (!take_copy(json))
-        return NAN;
-    if (span_to_u64(buffer_span(&json->mended), &whole))
-        return (double)whole;
-    cJSON *value = parse_mended(json);
-    double number = json_as_number(value);
+    struct span written = take_value(json, NULL);
+    double number;
+    if (span_to_double(written, &number))
+        return number;
+    cJSON *value = parse(json, written);
+    number = json_as_number(value);
     cJSON_Delete(value);
     return number;
 }

@@ -1,6 +1,5 @@
-/* Walks the outer objects and arrays of a JSON document, and hands each record to cJSON, mended
- * of what real producers write and cJSON refuses: NaN, Infinity, lone surrogates and stray
- * backslashes. A whole document in cJSON would cost many times the file in memory.
+/* Walks the outer objects and arrays of a JSON document, and hands each record to cJSON, mended.
+ * A whole document in cJSON would cost many times the file in memory.
  *
  * After a failure every call yields nothing, so loops end and json_close reports it:
  *
@@ -12,9 +11,10 @@
 
 #include <cJSON.h>
 
+#include "base/buffer.h"
 #include "base/hash.h"
 #include "input/input.h"
-#include "input/json_mend.h"
+#include "input/json_scan.h"
 
 struct json {
     struct input *in;
@@ -22,13 +22,14 @@ struct json {
     bool failed;
     bool expects_comma;
     int depth;
-    struct buffer key, mended, member;
+    struct buffer key, mended;
     cJSON *record;
 
-    /* Most members repeat those of the record before, and need not be parsed again. */
+    struct json_sieve sieve;
     struct json_picked {
-        struct buffer written;
-        cJSON *value;
+        cJSON *parsed;
+        cJSON plain; /* a number, or a string without escapes: it needs no parser and no malloc */
+        struct buffer text;
     } picked[JSON_FILTER_LIMIT];
 };
 

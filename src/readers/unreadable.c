@@ -1,7 +1,7 @@
 #include "readers/unreadable.h"
 
 #include "base/memory.h"
-#include "input/json_mend.h"
+#include "input/json_scan.h"
 #include "input/limits.h"
 
 #define BYTES(literal)                                                                             \
@@ -110,13 +110,13 @@ static const char *json_fault(struct span text)
         (inside.length && !strchr("\"{}[]0123456789", inside.start[0])))
         return NULL;
     size_t used;
-    enum mending result = json_mend(
-        text, (struct mend_options){ .last = true, .depth_limit = NESTING_LIMIT }, NULL, &used);
-    if (result == MEND_NEEDS_MORE)
+    enum scanning result =
+        json_scan(text, (struct scan_options){ .last = true, .depth_limit = NESTING_LIMIT }, &used);
+    if (result == SCAN_NEEDS_MORE)
         return "the JSON is cut short; was the profiler still writing it?";
-    if (result == MEND_TOO_DEEP)
+    if (result == SCAN_TOO_DEEP)
         return "the JSON nests deeper than the limit of 1,000";
-    if (result == MEND_DONE && used == text.length)
+    if (result == SCAN_DONE && used == text.length)
         return "this is JSON, but not a profile in any known format; hotline --help lists them";
     return NULL;
 }

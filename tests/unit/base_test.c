@@ -1,7 +1,10 @@
 /* Amounts, text and patterns. */
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "base/regex.h"
 #include "base/text.h"
 #include "support/testing.h"
@@ -60,6 +63,20 @@ TEST(numbers_must_be_whole_and_finite)
     assert_near(value, 0x1p64);
 }
 
+TEST(a_decimal_is_exactly_what_strtod_gives)
+{
+    for (uint64_t i = 0; i < 200000; i++) {
+        uint64_t random = hash_mix(i);
+        char digits[32], text[64];
+        int length = snprintf(digits, sizeof digits, "%" PRIu64, random >> i % 64);
+        int point = 1 + (int)(random % (unsigned)length);
+        snprintf(text, sizeof text, "%.*s.%s", point, digits, digits + point);
+        double value;
+        assert_true(span_to_double(span_of(text), &value));
+        assert_true(value == strtod(text, NULL));
+    }
+}
+
 TEST(a_typed_pattern_has_smart_case)
 {
     struct error err;
@@ -85,5 +102,6 @@ RUN_TESTS(cmocka_unit_test(amounts_keep_three_digits_at_every_scale),
           cmocka_unit_test(safe_text_has_no_controls_and_no_bad_bytes),
           cmocka_unit_test(wrapping_keeps_an_amount_with_its_unit),
           cmocka_unit_test(numbers_must_be_whole_and_finite),
+          cmocka_unit_test(a_decimal_is_exactly_what_strtod_gives),
           cmocka_unit_test(a_typed_pattern_has_smart_case),
           cmocka_unit_test(a_pattern_that_explodes_gives_up))

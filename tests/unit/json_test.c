@@ -52,6 +52,9 @@ TEST(mends_what_real_producers_write)
                     "\"\xef\xbf\xbd \xef\xbf\xbd \xf0\x9f\x98\x80\"");
     assert_reads_as("{\"a\\\\\": [1, 2,\r\n],}", "{\"a\\\\\":[1,2]}");
     assert_reads_as("12", "12");
+    assert_reads_as("NaN", "null");
+    assert_reads_as("[\"NaN, -Infinity,]\", [-1e-2,\t], -Infinity,]",
+                    "[\"NaN, -Infinity,]\",[-0.01],null]");
 }
 
 TEST(refuses_damage_and_names_the_byte)
@@ -119,6 +122,50 @@ TEST(picks_members_and_forgets_those_of_the_record_before)
     assert_true(finish(&scan));
 }
 
+static const struct span one_key[] = { JSON_KEY("n") };
+static const struct json_filter one_key_filter = { one_key, COUNT(one_key) };
+
+TEST(a_picked_member_is_what_a_whole_record_holds)
+{
+    const char *const values[] = {
+        "1843000000000.944",
+        "-2.5e-3",
+        "0.1",
+        "12345678901234567890",
+        "\"7\"",
+        "\"\"",
+        "\"a\\nb\"",
+        "\"C:\\dir\"",
+        "[1, NaN,]",
+        "NaN",
+    };
+    for (size_t i = 0; i < COUNT(values); i++) {
+        char *text = xasprintf("{\"\": 1, \"n\": %s} %s", values[i], values[i]);
+        struct scan scan;
+        const cJSON *picked;
+        start(&scan, span_of(text));
+        json_pick(&scan.json, &one_key_filter, &picked);
+        assert_true(cJSON_Compare(picked, json_record(&scan.json), true));
+        assert_true(finish(&scan));
+        free(text);
+    }
+}
+
+TEST(refuses_a_number_with_more_after_it)
+{
+    struct scan alone, member;
+    const cJSON *picked;
+    start(&alone, SPAN("1.2.3"));
+    start(&member, SPAN("{\"n\": 12-5}"));
+    assert_true(isnan(json_read_number(&alone.json)));
+    json_pick(&member.json, &one_key_filter, &picked);
+    assert_null(picked);
+    assert_false(finish(&alone));
+    assert_false(finish(&member));
+    assert_contains(alone.err.message, "damaged");
+    assert_contains(member.err.message, "damaged");
+}
+
 TEST(checks_numbers_before_they_become_integers)
 {
     const double bad[] = { -1, 1.5, 10, 1e300, NAN };
@@ -175,6 +222,8 @@ RUN_TESTS(cmocka_unit_test(mends_what_real_producers_write),
           cmocka_unit_test(every_cut_is_called_one), cmocka_unit_test(refuses_deep_nesting),
           cmocka_unit_test(reads_records_across_the_edges_of_the_window),
           cmocka_unit_test(picks_members_and_forgets_those_of_the_record_before),
+          cmocka_unit_test(a_picked_member_is_what_a_whole_record_holds),
+          cmocka_unit_test(refuses_a_number_with_more_after_it),
           cmocka_unit_test(checks_numbers_before_they_become_integers),
           cmocka_unit_test(finds_a_document_after_other_text),
           cmocka_unit_test(finds_the_outermost_document),

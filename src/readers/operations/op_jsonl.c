@@ -3,6 +3,7 @@
 
 #include "input/json.h"
 #include "input/json_find.h"
+#include "input/json_mend.h"
 #include "readers/common/csv.h"
 #include "readers/common/log_lines.h"
 #include "readers/common/spelt_number.h"
@@ -17,14 +18,13 @@ static const struct json_kind record_kind = {
 /* NULL unless the line is one object. `mended` is scratch space. */
 static cJSON *parse_object(struct span line, struct buffer *mended)
 {
-    struct mend_options options = { .last = true, .depth_limit = NESTING_LIMIT };
+    struct scan_options options = { .last = true, .depth_limit = NESTING_LIMIT };
     size_t used;
-    buffer_truncate(mended, 0);
-    if (!span_starts_with(line, "{") || json_mend(line, options, mended, &used) != MEND_DONE)
+    if (!span_starts_with(line, "{") || json_scan(line, options, &used) != SCAN_DONE)
         return NULL;
     struct span rest = span_from(line, used);
     span_take_prefix(&rest, ",");
-    return rest.length ? NULL : cJSON_ParseWithLength(mended->bytes, mended->length);
+    return rest.length ? NULL : json_parse_mended(span_head(line, used), mended);
 }
 
 static const cJSON *field_of(const cJSON *object, enum record_field field)
