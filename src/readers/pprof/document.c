@@ -51,10 +51,9 @@ struct span pprof_string(struct pprof_document *document, uint64_t index)
     return document->failed ? SPAN("") : document->strings.items[index];
 }
 
-uint32_t pprof_row(struct pprof_document *document, const struct pprof_table *table, uint64_t id)
+uint32_t pprof_mapped_row(struct pprof_document *document, const struct pprof_table *table,
+                          uint64_t id)
 {
-    if (table->rows.ids.count == 0 && id - 1 < table->messages.count)
-        return (uint32_t)(id - 1);
     uint32_t row = id_map_get(&table->rows, id);
     if (row == NO_ID)
         pprof_fail(document, "refers to %s %" PRIu64 ", which it does not hold", table->noun, id);

@@ -42,6 +42,14 @@ void pprof_expect_end(struct pprof_document *document, struct span rest);
 void pprof_spend(struct pprof_document *document, size_t work);
 
 struct span pprof_string(struct pprof_document *document, uint64_t index);
-uint32_t pprof_row(struct pprof_document *document, const struct pprof_table *table, uint64_t id);
+uint32_t pprof_mapped_row(struct pprof_document *document, const struct pprof_table *table,
+                          uint64_t id);
+
+static inline uint32_t pprof_row(struct pprof_document *document, const struct pprof_table *table,
+                                 uint64_t id)
+{
+    bool is_counted = table->rows.ids.count == 0 && id - 1 < table->messages.count;
+    return is_counted ? (uint32_t)(id - 1) : pprof_mapped_row(document, table, id);
+}
 
 #endif

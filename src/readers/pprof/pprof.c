@@ -186,7 +186,7 @@ static void read_batch(struct pprof *reading, struct span *rest)
         ids[count++] = take_field(&message, &field) ? field.bytes : SPAN("");
     }
     pprof_prefetch_stacks(&reading->locations, ids, count);
-    struct parsed_sample batch[PPROF_BATCH] = { 0 };
+    struct parsed_sample batch[PPROF_BATCH];
     for (size_t i = 0; i < count && !reading->document.failed; i++)
         parse_sample(reading, samples[i], &batch[i]);
     if (!reading->document.failed)

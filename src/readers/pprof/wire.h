@@ -18,7 +18,10 @@ struct field {
 static inline bool take_varint(struct span *bytes, uint64_t *value)
 {
     uint64_t sum = 0;
-    for (size_t i = 0; i < bytes->length && i < LONGEST_VARINT; i++) {
+#pragma GCC unroll 10
+    for (size_t i = 0; i < LONGEST_VARINT; i++) {
+        if (i == bytes->length)
+            return false;
         unsigned char byte = (unsigned char)bytes->start[i];
         sum |= (uint64_t)(byte & 0x7f) << (7 * i);
         if (byte < 0x80) {
