@@ -11,6 +11,10 @@
 
 enum { SIZE_LIMIT = 1024 * 1024 }; /* after gzip, which would slow the search down */
 
+/* Reporting on a profile costs many times what reading it does, so only some get that far. Their
+ * bytes decide which, so that a finding can be seen again. */
+enum { READS_FOR_EACH_REPORT = 8 };
+
 struct target {
     const char *name;
     void (*feed)(struct span bytes, const char *name);
@@ -26,8 +30,10 @@ static void feed_reader(struct span bytes, const char *format)
     struct error err;
     struct load_options options = { format, SIZE_LIMIT };
     struct profile *profile = load_memory("input", bytes, &options, &err);
-    if (profile)
+    if (profile && hash_bytes(bytes) % READS_FOR_EACH_REPORT == 0)
         exercise_profile(profile, rules);
+    else
+        profile_free(profile);
 }
 
 static void feed_detection(struct span bytes, const char *name __attribute__((unused)))
