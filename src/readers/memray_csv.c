@@ -18,6 +18,7 @@ static const struct csv_schema schema = {
     column_names,
     COLUMN_COUNT,
     .required = 1U << ALLOCATIONS | 1U << SIZE | 1U << STACK,
+    .marks = { "llocations", "LLOCATIONS" },
 };
 
 static const char *const native_suffixes[] = {

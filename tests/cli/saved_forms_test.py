@@ -11,6 +11,7 @@ from harness import HOTLINE, SAMPLES, HotlineTest
 SOURCE_SUFFIXES = {".py", ".c", ".go", ".js", ".md"}
 BEFORE = '$ ./run.sh --config {"depth": 3}\nStarting the run, please wait\n'
 AFTER = "\nDone {ok}. Wrote the results\n$ \n"
+LONG_LOG = "waiting for the database\n10:00:07,123 INFO served; status=ok, retries 2\n" * 4000
 
 
 def each_line(template):
@@ -37,7 +38,8 @@ TEXT_FORMS = {
     "trailing-blanks": each_line("{} \t \n"),
     "text-before": lambda text: (BEFORE + text).encode(),
     "text-after": lambda text: (text + AFTER).encode(),
-    "long-log-before": lambda text: ("waiting for the database\n" * 4000 + text).encode(),
+    "long-log-before": lambda text: (LONG_LOG + text).encode(),
+    "long-log-after": lambda text: (text + "\n" + LONG_LOG).encode(),
     "no-final-newline": lambda text: text.rstrip("\n").encode(),
     "joined-to-a-marked-file": lambda text: (BEFORE + "\ufeff" + text).encode(),
     "gzipped-utf-16": lambda text: gzip.compress(text.encode("utf-16")),
@@ -73,8 +75,6 @@ class SavedFormsTest(HotlineTest):
             forms = {name: pack(content) for name, pack in PACKINGS.items()}
             if b"\0" not in content:
                 forms.update({name: save(content.decode()) for name, save in TEXT_FORMS.items()})
-            if clean["format"] == "collapsed" or path.suffix == ".csv":
-                del forms["long-log-before"]  # these are files of their own, never part of a log
             with self.subTest(sample=path.name):
                 report = self.json(*(self.write(name, form) for name, form in forms.items()))
                 results = zip(forms, report["sources"], strict=True)

@@ -5,7 +5,8 @@
 struct tally {
     size_t lines, rows, empty_rows;
     size_t stacks;   /* rows that clearly are */
-    size_t recorded; /* rows in a recorder's own spelling */
+    size_t recorded; /* rows in a recorder's own spelling, or on the root of the row before */
+    struct span last_root;
 };
 
 static void count_row(struct tally *tally, struct span stack)
@@ -15,12 +16,14 @@ static void count_row(struct tally *tally, struct span stack)
     struct span root = stack, rest;
     bool has_callees = span_split(stack, ';', &root, &rest) && !span_starts_with(rest, " ");
     bool has_line = parse_frame(root).line > 0;
+    bool branches = has_callees && !span_contains(root, ": ") && !span_contains(root, "=");
     tally->lines++;
     tally->rows++;
     tally->empty_rows += is_empty;
-    tally->recorded += has_owner || (has_line && has_callees);
-    tally->stacks += is_empty || has_owner || has_line ||
-                     (has_callees && !span_contains(root, ": ") && !span_contains(root, "="));
+    tally->recorded +=
+        has_owner || (has_line && has_callees) || (branches && span_equal(root, tally->last_root));
+    tally->stacks += is_empty || has_owner || has_line || branches;
+    tally->last_root = root;
 }
 
 static struct tally count_lines(struct span head)

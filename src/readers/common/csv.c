@@ -8,7 +8,7 @@
 
 #define SEPARATORS "\t,;|"
 
-enum { HEADING_SEARCH_BYTES = 64 * 1024, LONGEST_HEADING = 8192 };
+enum { BYTES_SEARCHED_BY_LINE = 64 * 1024, LONGEST_HEADING = 8192 };
 
 bool is_spelling_of(struct span title, const char *name)
 {
@@ -138,9 +138,12 @@ bool csv_has_heading(struct span head, struct csv_schema schema)
 {
     struct csv csv = { 0 };
     bool found = false;
-    head = span_head(head, HEADING_SEARCH_BYTES);
-    for (struct span line; !found && span_next_line(&head, &line);)
+    struct span rest = span_head(head, BYTES_SEARCHED_BY_LINE), line;
+    while (!found && span_next_line(&rest, &line))
         found = take_as_heading(&csv, line, schema);
+    for (size_t i = 0; i < COUNT(schema.marks); i++)
+        for (rest = head; !found && next_line_with(&rest, schema.marks[i], &line);)
+            found = take_as_heading(&csv, line, schema);
     return csv_close(&csv) && found;
 }
 

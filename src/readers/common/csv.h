@@ -13,7 +13,8 @@ enum { CSV_COLUMN_LIMIT = 8 };
 struct csv_schema {
     const char *const *names;
     size_t count;
-    unsigned required; /* a bit for each */
+    unsigned required;    /* a bit for each */
+    const char *marks[2]; /* part of a required name, in each case, to find it far down a log */
 };
 
 struct csv {
@@ -37,7 +38,7 @@ bool is_spelling_of(struct span title, const char *name);
 /* Whether a spreadsheet would call its row of sums that. */
 bool is_totals_label(struct span text);
 
-/* Whether a heading with the required columns is near the start. */
+/* Whether a heading with the required columns is there. */
 bool csv_has_heading(struct span head, struct csv_schema schema);
 
 /* Reads up to the heading, or fails. */

@@ -15,6 +15,7 @@ static const struct csv_schema schema = {
     record_field_names,
     FIELD_COUNT,
     .required = 1U << FIELD_OPERATION | 1U << FIELD_DURATION,
+    .marks = { "uration", "URATION" },
 };
 
 struct record {
