@@ -205,6 +205,8 @@ TEST(the_probe_is_sure_only_of_clear_stacks)
 {
     assert_int_equal(probe(" 9\na;b 1\na;c 2\nf (a.py:1) 2\na;cut"), MATCH_SURE);
     assert_int_equal(probe("one\ntwo\ntid:1;a.py:f:1 3\ntid:1;a.py:f:2 4\nthree\n"), MATCH_WEAK);
+    assert_int_equal(probe("one\ntwo\nthree\napp;f 1\napp;g 2\napp;f;h 3\nfour\n"), MATCH_WEAK);
+    assert_int_equal(probe("one\ntwo\nthree\n9:00;f 1\n9:01;g 2\n9:02;h 3\nfour\n"), MATCH_NO);
     assert_int_equal(probe("step 1\nstep 2\n"), MATCH_WEAK);
     assert_int_equal(probe("x=1;y=2 3\nx=1;y=3 4\n"), MATCH_WEAK);
     assert_int_equal(probe("INFO finished with batch 1\nINFO finished with batch 2\n"), MATCH_NO);
