@@ -66,6 +66,7 @@ libcore_a_SOURCES = \
 	src/base/hash.c src/base/hash.h \
 	src/base/memory.c src/base/memory.h \
 	src/base/path.c src/base/path.h \
+	src/base/progress.c src/base/progress.h \
 	src/base/regex.c src/base/regex.h \
 	src/base/span.c src/base/span.h \
 	src/base/status.h \

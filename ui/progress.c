@@ -1,4 +1,5 @@
 /* The bar of a slow load. */
+#include <math.h>
 #include <time.h>
 
 #include "ui/explorer_state.h"
@@ -16,20 +17,20 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-static void draw_progress(struct canvas screen, double done, double total)
+static void draw_progress(struct canvas screen, double share, double bytes)
 {
     int width = smaller(screen.width - 4, WIDEST_BAR), x = (screen.width - width) / 2,
         y = screen.height / 2 - 1;
     canvas_text(screen, x, y - 1, STYLE_STRONG, "Loading");
     canvas_right(screen, x + width, y - 1, STYLE_TEXT,
-                 total > 0 ? format_in_words(percent_of(done, total), UNIT_PERCENT).text
-                           : format_amount(done, UNIT_BYTES).text);
+                 isnan(share) ? format_amount(bytes, UNIT_BYTES).text
+                              : format_in_words(100 * share, UNIT_PERCENT).text);
     canvas_repeat(screen, x, y, width, STYLE_BORDER, "·");
-    draw_bar(screen, x, y, width, percent_of(done, total) / 100, STYLE_KEY);
+    draw_bar(screen, x, y, width, isnan(share) ? 0 : share, STYLE_KEY);
     canvas_text(screen, x, y + 2, STYLE_QUIET, "Esc or q cancels");
 }
 
-static bool update_progress(void *context, uint64_t done, uint64_t total)
+static bool update_progress(void *context, double share, uint64_t bytes)
 {
     struct explorer *explorer = context;
     double time = now();
@@ -46,7 +47,7 @@ static bool update_progress(void *context, uint64_t done, uint64_t total)
         explorer->was_cancelled |=
             event.kind == EVENT_KEY && (event.key == K_ESCAPE || event.key == 'q');
     const struct theme *theme = explorer_theme(explorer);
-    draw_progress(terminal_begin_frame(explorer->terminal, theme), (double)done, (double)total);
+    draw_progress(terminal_begin_frame(explorer->terminal, theme), share, (double)bytes);
     terminal_show_frame(explorer->terminal, theme);
     return !explorer->was_cancelled && !terminal_is_finished(explorer->terminal);
 }

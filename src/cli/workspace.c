@@ -6,6 +6,10 @@
 #include "model/merge.h"
 #include "readers/load.h"
 
+/* Roughly, of the time until a large profile is on the screen. */
+#define SHARE_WHEN_READ 0.8
+#define SHARE_WHEN_CLASSIFIED 0.9
+
 static const struct {
     const char *name, *embedded_path;
 } demo_profiles[] = {
@@ -46,7 +50,8 @@ static struct profile *read_and_merge(const struct workspace *workspace,
 {
     struct merger *merger = merger_new();
     for (size_t i = 0; i < count; i++) {
-        struct profile *profile = read_file(workspace, &origins[i].file, progress, err);
+        struct profile *profile =
+            read_file(workspace, &origins[i].file, progress_turn(progress, i, count), err);
         bool added = profile && merger_add(merger, profile, err);
         if (profile && !added)
             error_name_file(err, name_of(&origins[i].file));
@@ -77,8 +82,9 @@ static struct run *read_run(const struct workspace *workspace, size_t index,
     size_t count;
     const struct run_origin *origins = origins_of(workspace, index, &count);
     const struct input_file *first = &origins->file;
-    struct profile *profile = count > 1 ? read_and_merge(workspace, origins, count, progress, err)
-                                        : read_file(workspace, first, progress, err);
+    struct progress reading = progress_part(progress, 0, SHARE_WHEN_READ);
+    struct profile *profile = count > 1 ? read_and_merge(workspace, origins, count, reading, err)
+                                        : read_file(workspace, first, reading, err);
     if (!profile)
         return NULL;
     char *name =
@@ -86,7 +92,11 @@ static struct run *read_run(const struct workspace *workspace, size_t index,
     struct run *run = run_new(name, is_piped(first) ? NULL : first->path, profile, workspace->rules,
                               sources_of(workspace, index));
     free(name);
-    return run;
+    if (progress_report(progress, SHARE_WHEN_CLASSIFIED, 0, err))
+        return run;
+    error_name_file(err, run->name);
+    run_free(run);
+    return NULL;
 }
 
 static bool add_run(struct workspace *workspace, struct progress progress, struct error *err)
@@ -110,7 +120,7 @@ static bool load_inputs(struct workspace *workspace, struct progress progress, s
         ARRAY_PUSH(workspace->origins, (struct run_origin){ *file, run_count - 1 });
     }
     while (workspace->runs.count < run_count)
-        if (!add_run(workspace, progress, err))
+        if (!add_run(workspace, progress_turn(progress, workspace->runs.count, run_count), err))
             return false;
     return true;
 }

@@ -2,8 +2,8 @@
 #ifndef HOTLINE_CLI_WORKSPACE_H
 #define HOTLINE_CLI_WORKSPACE_H
 
+#include "base/progress.h"
 #include "cli/options.h"
-#include "input/stream.h"
 
 struct run_origin {
     struct input_file file;

@@ -15,6 +15,7 @@ struct input {
     long line_number;
     bool is_text, exhausted, failed, line_was_ended;
     struct decoder decoder;
+    struct progress work; /* on the whole input */
     struct error failure;
 };
 
@@ -83,6 +84,20 @@ struct span input_peek(struct input *in, size_t wanted)
     while (in->window.length < wanted && !in->exhausted)
         read_chunk(in);
     return at_hand(in);
+}
+
+struct span input_peek_whole(struct input *in)
+{
+    in->work = stream_share_progress(in->stream);
+    return input_peek(in, SIZE_MAX);
+}
+
+bool input_report_work(struct input *in, size_t count)
+{
+    if (!in->failed && !progress_report(in->work, (double)count / (double)at_hand(in).length,
+                                        in->size, &in->failure))
+        stop(in);
+    return !in->failed;
 }
 
 void input_consume(struct input *in, size_t count)

@@ -22,6 +22,11 @@ void input_decode_as_text(struct input *in);
 struct span input_peek(struct input *in, size_t wanted);
 void input_consume(struct input *in, size_t count);
 
+/* Peeks at all that is left. The reader then reports how much of that it has worked through, and
+ * stops if that gives false. */
+struct span input_peek_whole(struct input *in);
+bool input_report_work(struct input *in, size_t count);
+
 /* Whether the bytes at hand are the last ones. */
 bool input_exhausted(const struct input *in);
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -73,12 +74,12 @@ void stream_close(struct stream *stream)
 }
 
 /* Keeps reporting progress while a pipe is silent, so that the wait can be cancelled. */
-static bool wait_for_bytes(const struct stream *stream)
+static bool wait_for_bytes(const struct stream *stream, struct error *err)
 {
     struct pollfd waiting = { .fd = stream->descriptor, .events = POLLIN };
+    double share = stream->total ? fmin((double)stream->done / (double)stream->total, 1) : NAN;
     do {
-        const struct progress *progress = &stream->progress;
-        if (progress->update && !progress->update(progress->context, stream->done, stream->total))
+        if (!progress_report(stream->progress, share, stream->done, err))
             return false;
     } while (stream->total == 0 && poll(&waiting, 1, PIPE_WAIT_MS) == 0);
     return true;
@@ -95,8 +96,8 @@ static bool read_raw(struct stream *stream, void *out, size_t room, size_t *got,
     }
     ssize_t count;
     do {
-        if (!wait_for_bytes(stream))
-            return fail(err, 0, "loading was cancelled");
+        if (!wait_for_bytes(stream, err))
+            return false;
         count = read(stream->descriptor, out, room);
     } while (count < 0 && (errno == EINTR || errno == EAGAIN));
     if (count < 0)
@@ -197,6 +198,14 @@ static bool read_layer(struct stream *stream, struct layer *layer, void *out, si
 bool stream_read(struct stream *stream, char *out, size_t room, size_t *got, struct error *err)
 {
     return read_layer(stream, &stream->layers[LAYER_COUNT - 1], out, room, got, err);
+}
+
+struct progress stream_share_progress(struct stream *stream)
+{
+    const double reading = 0.25;
+    struct progress whole = stream->progress;
+    stream->progress = progress_part(whole, 0, reading);
+    return progress_part(whole, reading, 1);
 }
 
 double stream_foreseen_size(const struct stream *stream, uint64_t given)

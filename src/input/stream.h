@@ -2,14 +2,8 @@
 #ifndef HOTLINE_INPUT_STREAM_H
 #define HOTLINE_INPUT_STREAM_H
 
-#include "base/error.h"
+#include "base/progress.h"
 #include "base/span.h"
-
-/* Called often during a load. `total` is 0 when unknown. Returning false cancels the load. */
-struct progress {
-    bool (*update)(void *context, uint64_t done, uint64_t total);
-    void *context;
-};
 
 struct stream;
 
@@ -20,6 +14,9 @@ void stream_close(struct stream *stream);
 
 /* Reads up to `room` bytes; `got` is 0 at the end. */
 bool stream_read(struct stream *stream, char *out, size_t room, size_t *got, struct error *err);
+
+/* Leaves most of the progress to a reader that starts work only when it has every byte. */
+struct progress stream_share_progress(struct stream *stream);
 
 /* How many bytes it will give in all, having given so many. 0 unless that is plain to see: for a
  * file that is not packed, or is packed far more tightly than any profile. */

@@ -11,10 +11,32 @@
     "   ncalls  tottime  percall  cumtime  percall filename:lineno(function)\n"                    \
     "        3    0.500    0.167    0.500    0.167 a.py:1(work)\n"
 
-static bool cancel(void *context, uint64_t done, uint64_t total)
+struct watcher {
+    double share, cancel_past;
+    size_t calls_after_cancelling;
+};
+
+static bool watch(void *context, double share, uint64_t bytes __attribute__((unused)))
 {
-    *(uint64_t *)context = total - done;
-    return false;
+    struct watcher *watcher = context;
+    watcher->calls_after_cancelling += watcher->share > watcher->cancel_past;
+    assert_true(share >= watcher->share && share <= 1);
+    watcher->share = share;
+    return share <= watcher->cancel_past;
+}
+
+/* As the second of two files. */
+static void assert_cancels_past(const char *name, double share)
+{
+    struct error err;
+    struct watcher watcher = { .share = 0.5, .cancel_past = (1 + share) / 2 };
+    struct load_options options = { .progress =
+                                        progress_turn((struct progress){ watch, &watcher }, 1, 2) };
+    char *path = project_path(name);
+    assert_null(load_file(path, &options, &err));
+    assert_contains(err.message, "loading was cancelled");
+    assert_int_equal(watcher.calls_after_cancelling, 0);
+    free(path);
 }
 
 TEST(known_binary_files_get_a_command)
@@ -117,13 +139,13 @@ TEST(files_that_cannot_be_opened_are_named)
 
 TEST(a_load_can_be_cancelled)
 {
-    struct error err;
-    uint64_t left = 0;
-    char *path = project_path("sample-profiles/collapsed/thumbs-py-spy.folded");
-    assert_null(load_file(path, &(struct load_options){ .progress = { cancel, &left } }, &err));
-    assert_contains(err.message, "cancelled");
-    assert_int_equal(left, 15767);
-    free(path);
+    assert_cancels_past("sample-profiles/collapsed/thumbs-py-spy.folded", 0);
+}
+
+TEST(a_file_that_is_read_whole_can_be_cancelled_while_it_is_parsed)
+{
+    assert_cancels_past("sample-profiles/shop/before/cprofile.prof", 0.25);
+    assert_cancels_past("sample-profiles/pprof/ledger-cpu.pb.gz", 0.25);
 }
 
 RUN_TESTS(cmocka_unit_test(known_binary_files_get_a_command),
@@ -134,4 +156,5 @@ RUN_TESTS(cmocka_unit_test(known_binary_files_get_a_command),
           cmocka_unit_test(a_report_wins_far_down_a_log_whose_lines_end_in_numbers),
           cmocka_unit_test(a_report_is_found_past_the_longest_look),
           cmocka_unit_test(files_that_cannot_be_opened_are_named),
-          cmocka_unit_test(a_load_can_be_cancelled))
+          cmocka_unit_test(a_load_can_be_cancelled),
+          cmocka_unit_test(a_file_that_is_read_whole_can_be_cancelled_while_it_is_parsed))

@@ -193,13 +193,16 @@ static void read_batch(struct pprof *reading, struct span *rest)
         add_samples(reading, batch, count);
 }
 
-static void read_samples(struct pprof *reading)
+static void read_samples(struct pprof *reading, struct input *in)
 {
     struct pprof_document *document = &reading->document;
     reading->locations = read_pprof_locations(document, reading->out, reading->types.is_ours);
     reading->label_uses = ids_new(document->strings.count);
-    for (struct span rest = document->bytes; rest.length && !document->failed;)
+    for (struct span rest = document->bytes; rest.length && !document->failed;) {
         read_batch(reading, &rest);
+        if (!input_report_work(in, document->bytes.length - rest.length))
+            return;
+    }
 
     const struct profile *profile = builder_profile(reading->out);
     if (profile->samples.count == 0)
@@ -214,10 +217,10 @@ static void read_samples(struct pprof *reading)
 static bool read_pprof(struct input *in, struct builder *out, struct error *err)
 {
     struct pprof reading = { .out = out };
-    if (pprof_open(&reading.document, input_peek(in, SIZE_MAX), err))
+    if (pprof_open(&reading.document, input_peek_whole(in), err))
         read_pprof_types(&reading.document, out, &reading.types);
     if (!reading.document.failed)
-        read_samples(&reading);
+        read_samples(&reading, in);
     pprof_locations_free(&reading.locations);
     free(reading.label_uses);
     buffer_free(&reading.joined_ids);

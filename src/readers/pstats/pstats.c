@@ -8,9 +8,13 @@
 
 #define NOT_PSTATS "this is marshalled Python data, but not a pstats profile"
 
+enum { BYTES_BETWEEN_REPORTS = 64 * 1024 };
+
 struct dump {
     struct marshal marshal;
     struct pstats_sink sink;
+    struct input *in;
+    size_t next_report;
 };
 
 static char type_at(struct span bytes, size_t at)
@@ -74,10 +78,19 @@ static struct place read_key_items(struct dump *dump, const struct marshal_value
     return place;
 }
 
+static void report_progress(struct dump *dump)
+{
+    dump->next_report = dump->marshal.at + BYTES_BETWEEN_REPORTS;
+    if (!input_report_work(dump->in, dump->marshal.at))
+        dump->marshal.failed = true;
+}
+
 /* NO_PLACE at the end of the dict. */
 static struct place read_key(struct dump *dump)
 {
     struct marshal *marshal = &dump->marshal;
+    if (marshal->at >= dump->next_report)
+        report_progress(dump);
     for (;;) {
         function_id known = marshal_take_note(marshal);
         if (known != NO_ID)
@@ -163,10 +176,10 @@ static void read_entry(struct dump *dump, struct place place)
 
 static bool read_pstats(struct input *in, struct builder *out, struct error *err)
 {
-    struct span bytes = input_peek(in, SIZE_MAX);
+    struct span bytes = input_peek_whole(in);
     if (type_at(bytes, 0) != '{')
         return fail(err, 0, "not a pstats dump; for the printed table use --format pstats-text");
-    struct dump dump = { marshal_start(bytes, err), pstats_sink_new(out) };
+    struct dump dump = { marshal_start(bytes, err), pstats_sink_new(out), in };
     dump.sink.is_sampled = has_sampled_key(bytes);
     struct marshal_value entries;
     marshal_next(&dump.marshal, &entries);
