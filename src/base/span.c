@@ -73,22 +73,6 @@ char *span_dup(struct span text)
     return copy;
 }
 
-bool span_take_prefix(struct span *text, const char *prefix)
-{
-    if (!span_starts_with(*text, prefix))
-        return false;
-    *text = span_from(*text, strlen(prefix));
-    return true;
-}
-
-bool span_take_suffix(struct span *text, const char *suffix)
-{
-    if (!span_ends_with(*text, suffix))
-        return false;
-    text->length -= strlen(suffix);
-    return true;
-}
-
 static bool split_at(struct span text, size_t at, struct span *before, struct span *after)
 {
     if (at == NOT_FOUND)

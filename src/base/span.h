@@ -70,8 +70,21 @@ struct span span_trim(struct span text);
 char *span_dup(struct span text);
 
 /* These remove the affix when it is there, and say whether it was. */
-bool span_take_prefix(struct span *text, const char *prefix);
-bool span_take_suffix(struct span *text, const char *suffix);
+static inline bool span_take_prefix(struct span *text, const char *prefix)
+{
+    if (!span_starts_with(*text, prefix))
+        return false;
+    *text = span_from(*text, strlen(prefix));
+    return true;
+}
+
+static inline bool span_take_suffix(struct span *text, const char *suffix)
+{
+    if (!span_ends_with(*text, suffix))
+        return false;
+    text->length -= strlen(suffix);
+    return true;
+}
 
 /* These split around a separator, and change nothing when there is none. */
 bool span_split(struct span text, char separator, struct span *before, struct span *after);

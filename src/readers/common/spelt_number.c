@@ -16,6 +16,8 @@ static const char *const words_for_nothing[] = {
 
 static bool take_group_mark(struct span *text, enum decimal_mark mark)
 {
+    if (text->length == 0)
+        return false;
     for (size_t i = 0; i < COUNT(shared_group_marks); i++)
         if (span_take_prefix(text, shared_group_marks[i]))
             return true;
@@ -59,6 +61,9 @@ static bool take_whole_part(struct span *text, enum decimal_mark mark, struct pl
 
 double read_spelt_number(struct span text, enum decimal_mark mark)
 {
+    double number = NAN;
+    if (text.length == 0 || (mark == DECIMAL_POINT && span_to_double(text, &number)))
+        return number;
     bool is_percent = span_take_suffix(&text, "%");
     span_take_suffix(&text, "\u00a0");
     span_take_suffix(&text, "\u202f");
@@ -73,7 +78,6 @@ double read_spelt_number(struct span text, enum decimal_mark mark)
     if (span_take_prefix(&text, mark == DECIMAL_POINT ? "." : ","))
         append(&plain, SPAN("."));
     append(&plain, text);
-    double number;
     if (!span_to_double((struct span){ plain.text, plain.length }, &number))
         return NAN;
     return is_percent ? number / 100 : number;
