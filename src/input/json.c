@@ -192,7 +192,7 @@ bool json_next_key(struct json *json, struct span *key)
         buffer_add(&json->key, json_as_text(text));
         cJSON_Delete(text);
     }
-    *key = buffer_span(&json->key);
+    *key = span_of(buffer_text(&json->key)); /* a NUL ends it, as it does a value */
     if (!take(json, ':'))
         fail_unexpected(json, "a colon");
     return !json->failed;
