@@ -84,16 +84,17 @@ struct place place_of_call(const struct call_tree *tree, call_key caller, call_k
     return poll_finish(&poll, function.id);
 }
 
-static node_id find_node_at(const struct call_tree *tree, struct keyed_function function,
+static node_id find_node_at(const struct call_tree *tree, call_key key, enum side side,
                             struct place place)
 {
-    const struct profile *profile = function.analysis->profile;
-    const struct stack_map *map = &tree->maps[function.side];
+    const struct profile *profile = tree->subject.analyses[side]->profile;
+    const struct stack_map *map = &tree->maps[side];
+    function_id function = function_of_key(&tree->subject, side, key);
     line_id line = profile_find_line(profile, place.file, place.line);
     node_id found = NO_ID;
     double most = 0;
     for (stack_id id = 0; line != NO_ID && id < profile->stacks.count; id++) {
-        if (map->functions[id] == function.id && map->shown[id] == id &&
+        if (map->functions[id] == function && map->shown[id] == id &&
             profile->frames.items[profile->stacks.items[id].frame].line == line &&
             map->totals[id] > most && tree_size(tree, map->nodes[id]) > 0) {
             most = map->totals[id];
@@ -103,9 +104,9 @@ static node_id find_node_at(const struct call_tree *tree, struct keyed_function 
     return found;
 }
 
-node_id find_node(const struct call_tree *tree, call_key key, struct place place)
+node_id find_node(const struct call_tree *tree, call_key key, enum side side, struct place place)
 {
-    node_id found = find_node_at(tree, leading_function(&tree->subject, key), place);
+    node_id found = find_node_at(tree, key, side, place);
     if (found != NO_ID || key == NO_ID)
         return found;
     double most = 0;

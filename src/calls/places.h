@@ -15,7 +15,7 @@ struct place place_of_node(const struct call_tree *tree, node_id node);
 struct place place_of_call(const struct call_tree *tree, call_key caller, call_key callee);
 
 /* The function's largest node, or the one that spends most on `place` if that is one of its lines.
- * NO_ID when the tree does not show it. */
-node_id find_node(const struct call_tree *tree, call_key key, struct place place);
+ * NO_ID when the tree does not show it. This place is on the given side. */
+node_id find_node(const struct call_tree *tree, call_key key, enum side side, struct place place);
 
 #endif

@@ -246,6 +246,18 @@ TEST(a_comparison_shows_what_is_worse_and_what_is_gone)
     }
 }
 
+TEST(calls_open_on_the_line_that_was_selected_in_the_base)
+{
+    struct screen *screen = screen_open_text(120, 30, "diff tests/data/compare/more-files.folded",
+                                             "main (m.py:1);often (m.py:5);work (w.py:3) 90\n"
+                                             "main (m.py:2);once (m.py:9);work (w.py:7) 10\n");
+    screen_press(screen, "2 j");
+    assert_selected(screen, "w.py:7");
+    screen_press(screen, "4 v");
+    assert_selected(screen, "500       10");
+    screen_close(screen);
+}
+
 TEST(every_form_draws_within_any_canvas)
 {
     struct screen *screen = screen_open_text(80, 24, "", branching);
@@ -277,4 +289,5 @@ RUN_TESTS(cmocka_unit_test(three_keys_a_step_lead_to_the_caller_its_frame_and_it
           cmocka_unit_test(a_long_name_is_shown_whole_and_folds_can_be_undone),
           cmocka_unit_test(stacks_ten_thousand_deep_open_and_scroll),
           cmocka_unit_test(a_comparison_shows_what_is_worse_and_what_is_gone),
+          cmocka_unit_test(calls_open_on_the_line_that_was_selected_in_the_base),
           cmocka_unit_test(every_form_draws_within_any_canvas))

@@ -69,19 +69,28 @@ static bool is_source_file(const char *path)
     return false;
 }
 
-TEST(every_sample_alone_and_against_itself)
+static void play_pair(const char *first, const char *second)
+{
+    char *both = xasprintf("%s %s", first, second);
+    play(both, EVENTS_FOR_A_PROFILE);
+    free(both);
+}
+
+/* Against another profile, an id that is used on the wrong side is out of range. */
+TEST(every_sample_against_itself_and_against_another)
 {
     screen_close(screen_open(80, 24, "--demo")); /* which enters the source tree */
     glob_t found;
     assert_int_equal(glob("sample-profiles/*/*", 0, NULL, &found), 0);
     int played = 0;
+    const char *before = SHOP "before/pyspy.folded";
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const char *path = found.gl_pathv[i];
         if (!path_is_regular_file(path) || is_source_file(path))
             continue;
-        char *twice = xasprintf("%s %s", path, path);
-        play(twice, EVENTS_FOR_A_PROFILE);
-        free(twice);
+        play_pair(path, path);
+        play_pair(path, before);
+        before = path;
         played++;
     }
     globfree(&found);
@@ -98,5 +107,5 @@ TEST(the_shop_before_and_after)
          EVENTS_FOR_A_PAIR);
 }
 
-RUN_TESTS(cmocka_unit_test(every_sample_alone_and_against_itself),
+RUN_TESTS(cmocka_unit_test(every_sample_against_itself_and_against_another),
           cmocka_unit_test(the_shop_before_and_after))

@@ -55,8 +55,9 @@ node_id selected_node(const struct app *app, struct call_tree *tree, const id_li
         nearest = NO_ID;
     if (nearest != NO_ID && tree_node(tree, nearest)->key == key)
         return nearest;
-    node_id node = find_node(tree, key, app->selection.place);
+    node_id node = find_node(tree, key, selected_side(app), app->selection.place);
     if (node == NO_ID)
-        node = find_node(tree, selected_line_key(app, &tree->subject), app->selection.place);
+        node = find_node(tree, selected_line_key(app, &tree->subject), selected_side(app),
+                         app->selection.place);
     return node == NO_ID ? nearest : node;
 }
