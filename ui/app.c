@@ -23,7 +23,10 @@ enum { LONGEST_HISTORY = 100 };
 
 bool app_init(struct app *app, const struct options *options, struct error *err)
 {
-    *app = (struct app){ .focus = SLOT_VIEW, .selection = NO_SELECTION, .generation = 1 };
+    /* A new pane has counted nothing, so it catches up with both. */
+    *app = (struct app){
+        .focus = SLOT_VIEW, .selection = NO_SELECTION, .selection_moves = 1, .generation = 1
+    };
     return keymap_load(&app->keys, options, err) && themes_load(&app->themes, options->theme, err);
 }
 
@@ -65,8 +68,8 @@ const struct view *app_find_view(const struct app *app, enum action action)
 /* Lines are the most exact answer, when most of the cost is on some. */
 static const struct view *opening_view(const struct app *app)
 {
-    static const enum action preferred[] = { ACTION_LINES, ACTION_FUNCTIONS, ACTION_OPERATIONS,
-                                             ACTION_COUNTERS, ACTION_THREADS };
+    static const enum action preferred[] = { ACTION_LINES,    ACTION_FUNCTIONS, ACTION_OPERATIONS,
+                                             ACTION_COUNTERS, ACTION_THREADS,   ACTION_LINES };
     const struct tally *tally = app->analysis->tally;
     bool lines_tell = !app->comparing && tally->on_no_line < tally->listed / 2;
     for (size_t i = lines_tell ? 0 : 1; i < COUNT(preferred); i++)
@@ -92,27 +95,31 @@ static bool same_threads(const struct analysis *a, const struct analysis *b)
     return memcmp(a->scope.threads, b->scope.threads, a->profile->threads.count) == 0;
 }
 
-static void analyse(struct app *app, struct scope scope, enum refresh why)
+void app_replace_analysis(struct app *app, const struct run *run, struct scope scope)
 {
     struct analysis *old = app->analysis;
-    const struct analysis *fresh = app->analysis =
-        analysis_new(app->workspace->runs.items[app->run], scope);
-    if (!old || old->run != fresh->run || !same_threads(old, fresh)) {
+    const struct analysis *fresh = app->analysis = analysis_new(run, scope);
+    if (!old || old->run != run || !same_threads(old, fresh)) {
         drop_findings(app);
         app->findings = findings_new(&fresh, 1);
     }
     string_list_free(&app->caveats);
     app->caveats = list_caveats(fresh);
     app->analysis_generation++;
+    analysis_free(old);
+}
+
+static void analyse(struct app *app, const struct run *run, struct scope scope, enum refresh why)
+{
+    app_replace_analysis(app, run, scope);
     if (app->comparing)
         comparing_update(app);
-    analysis_free(old);
     app_changed(app, why);
 }
 
 void app_set_scope(struct app *app, struct scope scope)
 {
-    analyse(app, scope, REFRESH_RERANKED);
+    analyse(app, app->analysis->run, scope, REFRESH_RERANKED);
 }
 
 void app_show_run(struct app *app, size_t run)
@@ -124,7 +131,7 @@ void app_show_run(struct app *app, size_t run)
                app->selection.is_base ? NO_SELECTION : carry_selection(app->selection, from, to));
     app->run = run;
     app->history.count = 0;
-    analyse(app, scope, REFRESH_ENTERED);
+    analyse(app, app->workspace->runs.items[run], scope, REFRESH_ENTERED);
     scope_free(&scope);
 }
 
@@ -154,7 +161,7 @@ bool app_start(struct app *app, struct workspace *workspace, struct error *err)
     if (!pattern_set(&app->filter, span_of(options->filter), err) ||
         !choose_scope(options, workspace->runs.items[app->run], &scope, err))
         return false;
-    analyse(app, scope, REFRESH_RERANKED);
+    analyse(app, workspace->runs.items[app->run], scope, REFRESH_RERANKED);
     scope_free(&scope);
     if (workspace->base_count == 0) {
         suggest_my_code(app);

@@ -57,7 +57,8 @@ struct app {
     keymap keys;
     struct themes themes;
 
-    /* What is shown. In a comparison, `run` is the new side's first. */
+    /* What is shown. In a comparison, `run` is the new side's first, and the analysis is of that
+     * side's mean if it has repeats. */
     size_t run, base_run;
     struct analysis *analysis;
     struct findings *findings;
@@ -116,6 +117,9 @@ void app_changed(struct app *app, enum refresh why);
 
 /* Analyses again. The scope may point into the present analysis. */
 void app_set_scope(struct app *app, struct scope scope);
+
+/* Leaves the selection and any comparison to the caller. */
+void app_replace_analysis(struct app *app, const struct run *run, struct scope scope);
 
 /* Shows another run, or the same one reloaded, keeping by name what can be kept. The run shown so
  * far must still exist. */

@@ -150,6 +150,28 @@ TEST(repeats_are_one_side)
     screen_close(screen);
 }
 
+TEST(a_thread_can_be_chosen_that_only_a_later_repeat_has)
+{
+    struct screen *screen =
+        screen_open(160, 48,
+                    "diff tests/data/threads-before.folded --vs "
+                    "tests/data/compare/more-files.folded tests/data/threads-before.folded");
+    assert_shows(screen, "crunch");
+    screen_press(screen, "t j Enter 1");
+    assert_shows(screen, "clock_nanosleep");
+    assert_shows(screen, "Time 400 samples → 200 samples");
+    screen_close(screen);
+}
+
+TEST(profiles_without_functions_open_on_their_lines)
+{
+    struct screen *screen = screen_open(
+        100, 30, "diff tests/data/compare/lines-only.txt tests/data/compare/lines-only.txt");
+    assert_hides(screen, "Functions");
+    assert_selected(screen, "invoices.py:");
+    screen_close(screen);
+}
+
 TEST(the_base_is_kept_off_the_new_text)
 {
     struct screen *screen =
@@ -224,6 +246,8 @@ RUN_TESTS(cmocka_unit_test(the_first_screen_tells_what_changed),
           cmocka_unit_test(any_open_profile_can_be_the_base),
           cmocka_unit_test(other_metrics_and_buckets_are_compared),
           cmocka_unit_test(repeats_are_one_side),
+          cmocka_unit_test(a_thread_can_be_chosen_that_only_a_later_repeat_has),
+          cmocka_unit_test(profiles_without_functions_open_on_their_lines),
           cmocka_unit_test(the_base_is_kept_off_the_new_text),
           cmocka_unit_test(counters_are_compared),
           cmocka_unit_test(unlike_profiles_are_not_compared),

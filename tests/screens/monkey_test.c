@@ -10,6 +10,7 @@
 enum { EVENTS_FOR_A_PROFILE = 500, EVENTS_FOR_A_PAIR = 2000 };
 
 #define SHOP "sample-profiles/shop/"
+#define THUMBS "sample-profiles/collapsed/thumbs-py-spy.folded"
 
 static void assert_fit_for_a_terminal(const struct grid *grid)
 {
@@ -23,6 +24,19 @@ static void assert_fit_for_a_terminal(const struct grid *grid)
                 fail_test("bad cell U+%04X at %d,%d", character, x, y);
         }
     }
+}
+
+static void reload_if_asked(struct app *app, uint64_t *seed)
+{
+    if (app->request != REQUEST_RELOAD)
+        return;
+    app->request = REQUEST_NONE;
+    struct error err;
+    size_t run = random_below(seed, (uint32_t)app->workspace->runs.count);
+    struct run *old = workspace_reload(app->workspace, run, (struct progress){ 0 }, &err);
+    if (old)
+        app_show_run(app, app->run);
+    run_free(old);
 }
 
 static void do_something(struct screen *screen, uint64_t *seed)
@@ -45,6 +59,7 @@ static void do_something(struct screen *screen, uint64_t *seed)
         event.key = dice % 2 ? K_ENTER : K_ESCAPE;
     }
     app_handle(&screen->app, event);
+    reload_if_asked(&screen->app, seed);
     if (dice % 3) /* keys also come in bursts, with no draw between them */
         screen_resize(screen, screen->grid.width, screen->grid.height);
 }
@@ -107,5 +122,18 @@ TEST(the_shop_before_and_after)
          EVENTS_FOR_A_PAIR);
 }
 
-RUN_TESTS(cmocka_unit_test(every_sample_against_itself_and_against_another),
+/* The mean of repeats is a profile of its own, with more functions, threads and metrics than the
+ * first of them. */
+TEST(unlike_repeats)
+{
+    play("diff " SHOP "before/pyspy.folded " THUMBS
+         " --vs tests/data/compare/more-files.folded " THUMBS,
+         EVENTS_FOR_A_PAIR);
+    play("diff " SHOP "before/scalene.json.gz --vs " SHOP "after/cprofile.prof " SHOP
+         "before/cprofile.prof",
+         EVENTS_FOR_A_PAIR);
+}
+
+RUN_TESTS(cmocka_unit_test(unlike_repeats),
+          cmocka_unit_test(every_sample_against_itself_and_against_another),
           cmocka_unit_test(the_shop_before_and_after))

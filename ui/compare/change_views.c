@@ -33,7 +33,8 @@ static void select_row(struct app *app, uint32_t row)
 static bool has_functions(const struct app *app)
 {
     return has_rows(app, ROW_FUNCTION) ||
-           (app->comparing && !has_rows(app, ROW_OPERATION) && !has_rows(app, ROW_COUNTER));
+           (app->comparing && !has_rows(app, ROW_LINE) && !has_rows(app, ROW_OPERATION) &&
+            !has_rows(app, ROW_COUNTER));
 }
 
 static bool has_lines(const struct app *app)

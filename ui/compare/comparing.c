@@ -81,13 +81,12 @@ static struct comparison *compare_as_chosen(const struct app *app, const struct 
  * their mean. */
 static void replace_analysis(struct app *app, const struct run *run, struct scope scope)
 {
-    struct analysis *old = app->analysis;
+    const struct analysis *old = app->analysis;
     if (old->run == run && old->scope.metric == scope.metric)
         return;
     if (old->run != run && !app->selection.is_base)
         app_select(app, carry_selection(app->selection, old->profile, run->profile));
-    app->analysis = analysis_new(run, scope);
-    analysis_free(old);
+    app_replace_analysis(app, run, scope);
 }
 
 static bool compare(struct app *app, struct error *err)
@@ -112,6 +111,8 @@ static bool compare(struct app *app, struct error *err)
     app->analysis_generation++;
     if (keeps_pairing)
         old->pairing = NULL;
+    else
+        app_select(app, app->selection); /* the source pane's own place may be in another base */
     if (old)
         comparing_free(old);
     return true;
@@ -238,8 +239,7 @@ bool comparing_has_metric(const struct app *app, const struct metric *metric)
 {
     const struct profile *now = app->analysis->profile;
     metric_id id = (metric_id)(metric - now->metrics.items);
-    return id < app->workspace->runs.items[app->run]->profile->metrics.count &&
-           counterpart_metric(now, id, app->comparing->pairing->sides[SIDE_BASE].profile) != NO_ID;
+    return counterpart_metric(now, id, app->comparing->pairing->sides[SIDE_BASE].profile) != NO_ID;
 }
 
 static int draw_name(struct app *app, struct canvas line, int x, int width, enum side side)
