@@ -1,5 +1,4 @@
-/* How far a load is. Each step is handed its part of the whole, so one bar grows through them all.
- */
+/* How far a load is. Each step is handed its part, so that one bar grows through them all. */
 #ifndef HOTLINE_BASE_PROGRESS_H
 #define HOTLINE_BASE_PROGRESS_H
 

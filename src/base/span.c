@@ -148,7 +148,7 @@ bool span_to_u32(struct span text, uint32_t *value)
 }
 
 /* Digits with at most one point. While they and the power of ten are exact as doubles, one division
- * rounds as strtod does, in a tenth of its time. */
+ * rounds as strtod does, and much sooner. */
 static bool to_short_decimal(struct span text, double *value)
 {
     enum { LONGEST = 19 }; /* so that neither integer overflows */
