@@ -50,7 +50,10 @@ static bool act(struct app *app, void *state, enum action action)
         return true;
     }
     pane->form = (pane->form + 1) % FORM_COUNT;
-    release(pane);
+    if (pane->form == FORM_BOTTOM_UP)
+        tree_form_reset(&pane->tree);
+    else
+        release(pane);
     refresh(app, pane, REFRESH_ENTERED);
     return true;
 }

@@ -159,13 +159,19 @@ void tree_form_load(struct app *app, struct tree_form *form, bool is_bottom_up, 
         tree_form_select(app, form);
 }
 
-void tree_form_free(struct tree_form *form)
+void tree_form_reset(struct tree_form *form)
 {
     drop_derived(form);
-    tree_free(&form->upright);
     free(form->rows.items);
     free(form->path.items);
-    *form = (struct tree_form){ 0 };
+    *form = (struct tree_form){ .upright = form->upright, .stamp = form->stamp };
+}
+
+void tree_form_free(struct tree_form *form)
+{
+    tree_form_reset(form);
+    tree_free(&form->upright);
+    form->stamp = (struct tree_stamp){ 0 };
 }
 
 /* The depth at the left edge, which follows the cursor when the rows span more than `levels`. */

@@ -22,6 +22,7 @@ struct tree_form {
 };
 
 void tree_form_load(struct app *app, struct tree_form *form, bool is_bottom_up, enum refresh why);
+void tree_form_reset(struct tree_form *form); /* keeps the top-down tree, which is slow to build */
 void tree_form_free(struct tree_form *form);
 void tree_form_draw(struct tree_form *form, struct drawing *drawing);
 bool tree_form_act(struct app *app, struct tree_form *form, enum action action);
