@@ -65,7 +65,7 @@ const struct view *app_find_view(const struct app *app, enum action action)
     return NULL;
 }
 
-/* Lines are the most exact answer, when most of the cost is on some. */
+/* Lines are the most exact answer, when most of the cost is on some; otherwise the last resort. */
 static const struct view *opening_view(const struct app *app)
 {
     static const enum action preferred[] = { ACTION_LINES,    ACTION_FUNCTIONS, ACTION_OPERATIONS,

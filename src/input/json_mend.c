@@ -47,18 +47,6 @@ static void copy_string(struct buffer *out, struct span string)
     buffer_add(out, string);
 }
 
-/* Outside strings, these bytes start all that may need mending. */
-static size_t count_sound_bytes(struct span text)
-{
-    size_t count = 0;
-    for (; count < text.length; count++) {
-        char byte = text.start[count];
-        if (byte == '"' || byte == ',' || byte == 'N' || byte == 'I' || byte == '-')
-            break;
-    }
-    return count;
-}
-
 static bool closes_next(struct span text)
 {
     while (text.length && text.start[0] <= ' ')
@@ -66,21 +54,27 @@ static bool closes_next(struct span text)
     return text.length && (text.start[0] == ']' || text.start[0] == '}');
 }
 
-/* For text that starts outside a string: how many bytes need no change, if it starts with such. */
-static size_t sound_length(struct span text)
+/* The offset of the first thing that may need mending, or NOT_FOUND. The text starts outside any
+ * string. */
+static size_t find_flaw(struct span text)
 {
-    size_t count = count_sound_bytes(text);
-    if (count)
-        return count;
-    if (text.start[0] == ',')
-        return !closes_next(span_from(text, 1));
-    if (text.start[0] != '"')
-        return text.start[0] == '-' && !span_starts_with(text, "-I");
-    count = json_string_length(text);
-    return span_find_byte(span_head(text, count), '\\') == NOT_FOUND ? count : 0;
+    for (size_t at = 0; at < text.length; at++) {
+        struct span rest = span_from(text, at);
+        char byte = rest.start[0];
+        if (byte == '"') {
+            struct span string = span_head(rest, json_string_length(rest));
+            if (span_find_byte(string, '\\') != NOT_FOUND)
+                return at;
+            at += string.length - 1;
+        } else if (byte == 'N' || byte == 'I' || span_starts_with(rest, "-I") ||
+                   (byte == ',' && closes_next(span_from(rest, 1)))) {
+            return at;
+        }
+    }
+    return NOT_FOUND;
 }
 
-/* Copies what sound_length stopped at, and returns how many bytes it took. */
+/* Copies the flaw that starts the text, and returns how many bytes it took. */
 static size_t copy_mended(struct buffer *out, struct span text)
 {
     if (text.start[0] == ',')
@@ -97,14 +91,9 @@ static size_t copy_mended(struct buffer *out, struct span text)
 cJSON *json_parse_mended(struct span value, struct buffer *scratch)
 {
     buffer_truncate(scratch, 0);
-    for (size_t sound = 0; sound < value.length;) {
-        size_t more = sound_length(span_from(value, sound));
-        sound += more;
-        if (more == 0) {
-            buffer_add(scratch, span_head(value, sound));
-            value = span_from(value, sound + copy_mended(scratch, span_from(value, sound)));
-            sound = 0;
-        }
+    for (size_t sound; (sound = find_flaw(value)) != NOT_FOUND;) {
+        buffer_add(scratch, span_head(value, sound));
+        value = span_from(value, sound + copy_mended(scratch, span_from(value, sound)));
     }
     if (scratch->length) {
         buffer_add(scratch, value);
