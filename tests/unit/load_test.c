@@ -25,8 +25,8 @@ static bool watch(void *context, double share, uint64_t bytes __attribute__((unu
     return share <= watcher->cancel_past;
 }
 
-/* As the second of two files. */
-static void assert_cancels_past(const char *name, double share)
+/* As the second of two files. Gives the share of both at which it stopped. */
+static double assert_cancels_past(const char *name, double share)
 {
     struct error err;
     struct watcher watcher = { .share = 0.5, .cancel_past = (1 + share) / 2 };
@@ -37,6 +37,7 @@ static void assert_cancels_past(const char *name, double share)
     assert_contains(err.message, "loading was cancelled");
     assert_int_equal(watcher.calls_after_cancelling, 0);
     free(path);
+    return watcher.share;
 }
 
 TEST(known_binary_files_get_a_command)
@@ -139,7 +140,9 @@ TEST(files_that_cannot_be_opened_are_named)
 
 TEST(a_load_can_be_cancelled)
 {
-    assert_cancels_past("sample-profiles/collapsed/thumbs-py-spy.folded", 0);
+    const char *small =
+        "sample-profiles/collapsed/thumbs-py-spy.folded"; /* one read takes it all */
+    assert_near(assert_cancels_past(small, 0), 1);
 }
 
 TEST(a_file_that_is_read_whole_can_be_cancelled_while_it_is_parsed)

@@ -62,7 +62,8 @@ static bool take_whole_part(struct span *text, enum decimal_mark mark, struct pl
 double read_spelt_number(struct span text, enum decimal_mark mark)
 {
     double number = NAN;
-    if (text.length == 0 || (mark == DECIMAL_POINT && span_to_double(text, &number)))
+    bool may_be_plain = mark == DECIMAL_POINT && text.length <= LONGEST_NUMBER;
+    if (text.length == 0 || (may_be_plain && span_to_double(text, &number)))
         return number;
     bool is_percent = span_take_suffix(&text, "%");
     span_take_suffix(&text, "\u00a0");
